@@ -1,0 +1,6 @@
+"""``python -m plaudit``."""
+
+from plaudit.cli import main
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,21 @@
+"""Options that several commands share."""
+
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Option
+
+Inputs = Annotated[
+    list[str], Argument(metavar="INPUT...", help="Files, folders or globs; - for standard input.")
+]
+Text = Annotated[list[str] | None, Option(help="Column with the review's text; may be repeated.")]
+Title = Annotated[str | None, Option(help="Column with the review's title.")]
+Rating = Annotated[str | None, Option(help="Column with the rating.")]
+Scale = Annotated[str | None, Option(help="The rating's scale, such as 1-5 or 0-10.")]
+Date = Annotated[str | None, Option(help="Column with the date.")]
+DateOrder = Annotated[
+    str | None, Option(help="dmy or mdy, for dates such as 01/02/2024 that could be either.")
+]
+Entity = Annotated[str | None, Option(help="Column with the place or product.")]
+Model = Annotated[Path | None, Option(help="A model saved by `plaudit train`.")]
+Json = Annotated[bool, Option("--json", help="Print JSON instead of text.")]
