@@ -1,0 +1,1 @@
+"""From reviews to findings: fit on a sample, annotate each batch, tally."""

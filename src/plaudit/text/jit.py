@@ -1,0 +1,59 @@
+"""How kernels are compiled, and the machine operations that numba has no word for."""
+
+from collections.abc import Callable
+from typing import Any, TypeVar, cast
+
+from llvmlite import ir
+from numba import njit, types
+from numba.extending import intrinsic
+
+Function = TypeVar("Function", bound=Callable[..., Any])
+
+# Without numba's runtime a kernel cannot allocate, and so never counts references either.
+_OPTIONS: dict[str, Any] = {"error_model": "numpy", "_nrt": False, "no_cfunc_wrapper": True}
+
+
+def kernel(function: Function) -> Function:
+    """Compile a loop that Python calls. It releases the GIL and fills arrays that it is given."""
+    try:
+        return cast(Function, njit(cache=True, nogil=True, **_OPTIONS)(function))
+    except RuntimeError:  # no cache folder is writable
+        return cast(Function, njit(nogil=True, **_OPTIONS)(function))
+
+
+def step(function: Function) -> Function:
+    """Compile a piece of a kernel, which only compiled code can call."""
+    return cast(Function, njit(no_cpython_wrapper=True, **_OPTIONS)(function))
+
+
+def operation(function: Callable[..., Any]) -> Any:
+    """Define a machine operation: `function` maps argument types to a signature and a builder."""
+    return intrinsic(function)
+
+
+def address(context: Any, builder: Any, signature: Any, arguments: Any, item: ir.Type) -> Any:
+    """Point to an `item` at ``array[index]``, an operation's first two arguments."""
+    data = context.make_array(signature.args[0])(context, builder, arguments[0]).data
+    return builder.bitcast(builder.gep(data, [arguments[1]]), item.as_pointer())
+
+
+@operation
+def load_word(context: Any, array: Any, index: Any) -> Any:
+    """Read eight bytes as one little-endian number."""
+
+    def build(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        pointer = address(context, builder, signature, arguments, ir.IntType(64))
+        return builder.load(pointer, align=1)
+
+    return types.uint64(array, types.intp), build
+
+
+@operation
+def store_word(context: Any, array: Any, index: Any, word: Any) -> Any:
+    """Write one number as eight bytes."""
+
+    def build(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
+        pointer = address(context, builder, signature, arguments, ir.IntType(64))
+        builder.store(arguments[2], pointer, align=1)
+
+    return types.void(array, types.intp, types.uint64), build
