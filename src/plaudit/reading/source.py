@@ -1,88 +1,179 @@
-"""A source of reviews, read in batches."""
+"""A source of reviews: any number of inputs, read as one table in batches."""
 
-from collections.abc import Iterator, Sequence
-from pathlib import Path
+from collections import Counter
+from collections.abc import Sequence
 from typing import Any
 
 import polars as pl
 
 from plaudit.errors import InputError
-
-_READERS: dict[str, Any] = {".parquet": pl.read_parquet, ".jsonl": pl.read_ndjson}
+from plaudit.reading.formats import blamed_on
+from plaudit.reading.inputs import open_tables
+from plaudit.reading.layout import SCHEMA, kept_name, listed
+from plaudit.reading.names import meaning
+from plaudit.reading.survey import Part, review_chunks, survey
+from plaudit.reading.table import FILE, ROW, Chunks, conform, own_columns, stack
 
 
 class Source:
-    """Reviews in tidy tables with plain column names."""
+    """Reviews that can be read any number of times. `open_source` makes one.
 
-    def __init__(self, source: Any, keep: Sequence[str] = (), **named: Any) -> None:
-        self.keep, self.named = list(keep), named
-        self.tables = [
-            (Path(item).name, _READERS.get(Path(item).suffix, pl.read_csv)(item))
-            if isinstance(item, str | Path)
-            else ("frame", pl.DataFrame(item))
-            for item in (source if isinstance(source, list | tuple) else [source])
-        ]
+    Attributes
+    ----------
+    parts
+        Each file, sheet or frame, with its ``path``, ``format`` and ``layout``.
+    schema
+        The columns and types of every batch.
+    """
 
-    def _roles(self, raw: pl.DataFrame) -> dict[str, Any]:
-        def find(role: str, *names: str) -> Any:
-            return self.named.get(role) or next((n for n in names if n in raw.columns), None)
+    def __init__(self, parts: list[Part], keep: Sequence[str], notes: list[str]) -> None:
+        self.parts = parts
+        self.schema = pl.Schema({**SCHEMA, **_kept_types(parts, keep)})
+        self._notes = notes
+        self._counts: list[Counter[str]] = [Counter() for _ in parts]
 
-        text, rating = find("text", "text"), find("rating", "rating", "stars")
-        if text is None:
-            raise InputError(f"No review text among {raw.columns}. Name it with --text.")
-        return {
-            "text": [text] if isinstance(text, str) else list(text),
-            "title": find("title", "title"),
-            "rating": rating,
-            "scale": rating and [1, 10 if (raw[rating] > 5).any() else 5],
-            "date": find("date", "date"),
-            "entity": find("entity", "entity", "hotel_id", "business_id", "product_id"),
-            "entity_name": find("entity_name", "business_name"),
-            "source_id": find("source_id", "review_id"),
-        }
+    def batches(self) -> Chunks:
+        """Yield review frames in file order, of at most 16,000 rows or about 8 MB of text."""
+        tallies: list[Counter[str]] = [Counter() for _ in self.parts]
+        done = 0
+        for part, counts in zip(self.parts, tallies, strict=True):
+            with blamed_on(part.table.name):
+                for raw in review_chunks(part.table, part.layout.columns, counts):
+                    if not raw.height:
+                        continue
+                    _check_late_columns(part, raw)
+                    reviews = part.layout.apply(raw, counts).with_columns(
+                        review=pl.int_range(done, done + raw.height),
+                        source_file=raw[FILE] if FILE in raw else pl.lit(part.table.name),
+                        source_row=raw[ROW],
+                    )
+                    garbled = reviews["text"].str.contains("\ufffd", literal=True).sum()
+                    counts["reviews with characters that could not be decoded"] += int(garbled)
+                    done += raw.height
+                    yield pl.DataFrame(conform(reviews, self.schema))
+        self._counts = tallies
 
     def describe(self) -> list[dict[str, Any]]:
-        """Say which column plays which role."""
-        return [{"files": [n], "roles": self._roles(raw), "assumed": []} for n, raw in self.tables]
+        """Say, for each distinct layout, its files, its roles and what was assumed.
 
-    def batches(self) -> Iterator[pl.DataFrame]:
-        """Yield review frames in file order."""
-        done = 0
-        for name, raw in self.tables:
-            roles = self._roles(raw)
-            col = {k: pl.col(v) if isinstance(v, str) else pl.lit(None) for k, v in roles.items()}
-            body = pl.concat_str(roles["text"], separator="\n", ignore_nulls=True)
-            title = pl.when(~body.str.starts_with(col["title"].cast(str))).then(col["title"])
-            rating = col["rating"].cast(pl.Float64)
-            yield from raw.select(
-                (pl.int_range(pl.len()) + done).alias("review"),
-                pl.lit(name).alias("source_file"),
-                (pl.int_range(pl.len()) + 1).alias("source_row"),
-                col["source_id"].cast(str).alias("source_id"),
-                pl.concat_str(title, body, separator="\n", ignore_nulls=True)
-                .replace("", None)
-                .alias("text"),
-                rating.alias("rating"),
-                (1 + 4 * (rating - 1) / ((roles["scale"] or [1, 5])[1] - 1)).alias("stars"),
-                col["date"].cast(str).str.to_date("%Y-%m-%d", strict=False).alias("date"),
-                col["entity"].cast(str).alias("entity"),
-                col["entity_name"].cast(str).alias("entity_name"),
-                pl.lit(None, pl.String).alias("author"),
-                pl.lit(False).alias("unreadable"),
-                *(
-                    pl.lit(None, pl.Int64).alias(n)
-                    for n in ("cons_start", "cons_end", "pros_start", "pros_end")
-                ),
-                *self.keep,
-            ).iter_slices(16_000)
-            done += raw.height
+        Counts of skipped rows and unreadable cells come from the last whole pass of `batches`.
+        """
+        groups: dict[str, list[int]] = {}
+        for index, part in enumerate(self.parts):
+            groups.setdefault(repr(part.layout.describe()["roles"]), []).append(index)
+        described = []
+        for indices in groups.values():
+            parts = [self.parts[index] for index in indices]
+            counts = sum((self._counts[index] for index in indices), Counter())
+            notes = [note for part in parts for note in (*part.table.notes, *part.layout.assumed)]
+            notes += [
+                f"{event[0].upper()}{event[1:]}: {count:,}." for event, count in counts.items()
+            ]
+            described.append(
+                {
+                    "files": [part.table.name for part in parts],
+                    "roles": parts[0].layout.describe()["roles"],
+                    "assumed": list(dict.fromkeys(notes + ([] if described else self._notes))),
+                }
+            )
+        return described
+
+
+def _kept_types(parts: Sequence[Part], keep: Sequence[str]) -> pl.Schema:
+    """Find one type for each kept column that suits all the inputs."""
+    aliases = {kept_name(name, keep): name for name in keep}
+    shapes = [
+        part.layout.apply(pl.DataFrame(schema=part.table.schema()))[list(part.layout.keep)]
+        for part in parts
+        if part.layout.keep
+    ]
+    schema = stack([pl.DataFrame(), *shapes]).schema
+    for alias, name in aliases.items():
+        if alias not in schema:
+            found = sorted({column for part in parts for column in part.sampled})
+            raise InputError(f"There is no column {name!r} to keep; found {found[:40]}.")
+    return pl.Schema({alias: schema[alias] for alias in aliases})
+
+
+def _check_late_columns(part: Part, raw: pl.DataFrame) -> None:
+    """Refuse to pass over review text under a key that the sampled records did not have."""
+    for name in own_columns(raw):
+        roles = "review text title pros cons"
+        late = name not in part.sampled and meaning(name).has(roles) and meaning(name).only(roles)
+        if late and raw[name].dtype == pl.String and not part.layout.text_given:
+            raise InputError(
+                f"The key {name!r} first appears far into the file. "
+                "Name every key that holds review text with --text and --title."
+            )
 
 
 def open_source(source: Any, **options: Any) -> Source:
-    """Open files or frames for reading in batches."""
-    return Source(source, **options)
+    """Open reviews for reading in batches. The arguments are those of `read`."""
+    keep = list(dict.fromkeys(listed(options.get("keep"))))
+    roles = ("text", "title", "rating", "date", "entity", "keep")
+    expected = [name for role in roles for name in listed(options.get(role)) if name != "none"]
+    notes: list[str] = []
+    return Source(survey(open_tables(source, expected, notes), options, notes), keep, notes)
 
 
-def read(source: Any, **options: Any) -> pl.DataFrame:
-    """Read every review into one frame."""
-    return pl.concat(open_source(source, **options).batches())
+def read(
+    source: Any,
+    *,
+    text: str | Sequence[str] | None = None,
+    title: str | None = None,
+    rating: str | None = None,
+    scale: str | Sequence[float] | None = None,
+    date: str | None = None,
+    date_order: str | None = None,
+    entity: str | None = None,
+    keep: str | Sequence[str] | None = (),
+) -> pl.DataFrame:
+    """Read every review, rating-only rows and duplicates included, into one frame.
+
+    Parameters
+    ----------
+    source
+        A path, glob or folder, ``"-"`` for standard input, a pandas, polars or Arrow frame, or
+        a list of these.
+    text, title, rating, date, entity
+        Column names, where detection should not choose. ``text`` takes one or several;
+        ``"none"`` switches any of the others off.
+    scale
+        The lowest and highest rating, as ``"1-10"`` or ``(1, 10)``.
+    date_order
+        ``"dmy"`` or ``"mdy"``, for dates such as 01/02/2024.
+    keep
+        Columns to carry over unchanged. One whose name is taken gets the prefix ``source_``.
+
+    Returns
+    -------
+    polars.DataFrame
+        ``review``, ``source_file``, ``source_row``, ``source_id``, ``text``, ``rating`` (on the
+        source's scale), ``stars`` (1 to 5), ``date``, ``entity``, ``entity_name``, ``author``,
+        ``unreadable``, the character spans ``cons_start``, ``cons_end``, ``pros_start`` and
+        ``pros_end``, then the kept columns.
+
+    Raises
+    ------
+    InputError
+        If the input cannot be read, or could be read in two ways. The message names the option
+        that settles it.
+
+    Examples
+    --------
+    >>> export = pl.DataFrame({"Liked": ["The view"], "Disliked": ["Noise"], "Score": [10]})
+    >>> read(export).select("text", "stars", "cons_start").row(0)
+    ('The view\\nNoise', 5.0, 9)
+    """
+    opened = open_source(
+        source,
+        text=text,
+        title=title,
+        rating=rating,
+        scale=scale,
+        date=date,
+        date_order=date_order,
+        entity=entity,
+        keep=keep,
+    )
+    return pl.concat([pl.DataFrame(schema=opened.schema), *opened.batches()])

@@ -1,0 +1,175 @@
+"""CSV and TSV, as spreadsheets and scripts write them."""
+
+import csv
+import re
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, replace
+from itertools import chain
+from pathlib import Path
+
+import polars as pl
+
+from plaudit.reading.grids import HEAD_ROWS, Header, find_header, known_names
+from plaudit.reading.limits import MAX_LINE_CHARS, MAX_REVIEW_BYTES
+from plaudit.reading.names import meaning
+from plaudit.reading.streams import lines_of
+from plaudit.reading.table import BROKEN, ROW, Chunks, Table, numbered
+
+_DELIMITERS = [",", ";", "\t", "|"]
+_EMPTY_LINE = "\0empty"
+
+
+@dataclass(frozen=True)
+class Dialect:
+    """The separator, and whether a space follows each."""
+
+    delimiter: str
+    padded: bool = False
+
+    def split(self, text: str, *, final: bool = True) -> tuple[list[list[str]], str]:
+        """Give the whole rows in a text, and the rest if it stops inside quotes."""
+        csv.field_size_limit(max(csv.field_size_limit(), 2 * MAX_LINE_CHARS))
+        lines = lines_of(text)
+        rows: list[list[str]] = []
+        done = 0
+        while (start := done) < len(lines):
+            rest = map(lines.__getitem__, range(start, len(lines)))
+            reader = csv.reader(
+                rest, delimiter=self.delimiter, skipinitialspace=self.padded, strict=True
+            )
+            try:
+                for row in reader:
+                    rows.append(row)
+                    done = start + reader.line_num
+            except csv.Error as error:
+                if not final and "end of data" in str(error):
+                    open_ended = "".join(lines[done:])
+                    if len(open_ended) <= 2 * MAX_REVIEW_BYTES:
+                        return rows, open_ended
+                # A stray quote costs at most its own line, instead of swallowing those below.
+                rows.append(self._loosely(lines[done].rstrip("\r\n")))
+                done += 1
+        return rows, ""
+
+    def _loosely(self, line: str) -> list[str]:
+        """Split a line whose quotes are not doubled: only those around a whole cell count."""
+        mark = re.escape(self.delimiter)
+        cell = rf'{mark}(?: *"(.*?)(?<!\\)" *(?={mark}|$)|([^{mark}]*))'
+        cells = re.findall(cell, self.delimiter + line)
+        return [re.sub(r'["\\]"', '"', quoted) or bare for quoted, bare in cells]
+
+
+def sniff(head: str, expected: Sequence[str]) -> tuple[Dialect, Header]:
+    """Find the separator and the header from a file's opening."""
+    from clevercsv import Detector
+
+    lines = lines_of(head[:200_000])
+    if declared := re.match(r'"?sep=(.)"?[\r\n]', head):
+        dialect, lines = Dialect(declared[1]), ["\n", *lines[1:]]
+    else:
+        sample = "".join(line[:2000] for line in lines[:40]).replace("\0", "")
+        found = Detector().detect(sample, delimiters=_DELIMITERS) if sample.strip() else None
+        dialect = Dialect(found.delimiter if found and found.delimiter else ",")
+    opening = "".join(lines[: 10 * HEAD_ROWS])
+    rows = replace(dialect, padded=True).split(opening)[0][:HEAD_ROWS]
+    header = find_header(rows, expected)
+    first = dialect.split(opening)[0][header.index or 0][1:] if rows else []
+    if first and all(cell.startswith(" ") for cell in first):
+        return replace(dialect, padded=True), header
+    return dialect, header
+
+
+def is_table(head: str, dialect: Dialect, header: Header, expected: Sequence[str]) -> bool:
+    """Tell a table from lines of plain text, where no file extension does."""
+    names = [meaning(name) for name in header.names]
+    if header.index is not None and (len(names) > 1 or header.index == 0):
+        plain = [n for n in names if n.has("text review rating date") and n.known]
+        given = known_names(header.names, expected) > known_names(header.names)
+        if given or (plain and known_names(header.names) >= len(names) / 2):
+            return True
+    rows = [
+        row for row in dialect.split(head[:200_000], final=False)[0][header.rows : HEAD_ROWS] if row
+    ]
+    if len(rows) < 2 or len(names) < 2 or any(len(row) != len(names) for row in rows):
+        return False
+    return dialect.delimiter == "\t" or any(
+        all(cell.strip().isdigit() for cell in cells) for cells in zip(*rows, strict=True)
+    )
+
+
+def csv_table(
+    name: str,
+    path: Path | None,
+    blocks: Callable[[], Iterable[str]],
+    dialect: Dialect,
+    header: Header,
+) -> Table:
+    """Read delimited text as a table of strings."""
+
+    def chunks(_: object) -> Chunks:
+        for chunk in numbered(_frames(blocks(), dialect, header.names)):
+            yield chunk.filter((pl.col(ROW) > header.rows) & ~pl.col(_EMPTY_LINE)).drop(_EMPTY_LINE)
+
+    format = "tsv" if dialect.delimiter == "\t" else "csv"
+    return Table(name, path, format, chunks, header.labels, list(header.notes))
+
+
+def _frames(blocks: Iterable[str], dialect: Dialect, names: list[str]) -> Chunks:
+    rest = ""
+    for block in chain(blocks, [""]):
+        text, rest = rest + block, ""
+        frame = _regular(text, dialect, names)
+        if frame is None:
+            rows, rest = dialect.split(text, final=not block)
+            frame = _irregular(rows, dialect, names)
+        yield frame
+
+
+def _regular(text: str, dialect: Dialect, names: list[str]) -> pl.DataFrame | None:
+    """Parse well-formed text with polars, several times faster; give None for anything else."""
+    lone_returns = "\r" in text and text.count("\r") != text.count("\r\n")
+    if dialect.padded or lone_returns or not text or not dialect.delimiter.isascii():
+        return None
+    try:
+        frame = pl.read_csv(
+            f"{dialect.delimiter * (len(names) - 1)}\n{text}".encode(),
+            separator=dialect.delimiter,
+            has_header=False,
+            schema=dict.fromkeys(names, pl.String),
+        )[1:]
+    except pl.exceptions.PolarsError:
+        return None
+    if len(names) > 1 and frame[names[-1]].has_nulls():
+        # polars fills short rows without a word, so count the separators.
+        inside = sum(
+            cells.str.count_matches(dialect.delimiter, literal=True).sum() for cells in frame
+        )
+        if text.count(dialect.delimiter) != inside + (len(names) - 1) * frame.height:
+            return None
+    frame = pl.DataFrame([cells.set(cells == "", None) for cells in frame])
+    return frame.with_columns(pl.lit(False).alias(BROKEN), pl.lit(False).alias(_EMPTY_LINE))
+
+
+def _irregular(rows: list[list[str]], dialect: Dialect, names: list[str]) -> pl.DataFrame:
+    width = len(names)
+    broken: list[bool | None] = [False] * len(rows)
+    blank = [width > 1 and len(row) < 2 and not "".join(row).strip() for row in rows]
+    for index, row in enumerate(rows):
+        if len(row) < width:
+            broken[index] = None if row else False
+            row += [""] * (width - len(row))
+        elif len(row) > width:
+            # Surplus cells stay in the last column, so that nothing is lost.
+            surplus = any(cell.strip() for cell in row[width:])
+            broken[index] = surplus and width > 1
+            row[width - 1 :] = [
+                dialect.delimiter.join(row[width - 1 :]) if surplus else row[width - 1]
+            ]
+    cells = zip(*rows, strict=True) if rows else [()] * width
+    columns = [
+        pl.Series(name, values, pl.String).replace("", None)
+        for name, values in zip(names, cells, strict=True)
+    ]
+    return pl.DataFrame(
+        [*columns, pl.Series(BROKEN, broken, pl.Boolean), pl.Series(_EMPTY_LINE, blank, pl.Boolean)]
+    )
