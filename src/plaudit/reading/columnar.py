@@ -8,13 +8,13 @@ import polars as pl
 
 from plaudit.errors import InputError
 from plaudit.reading.limits import BATCH_BYTES, BATCH_ROWS
-from plaudit.reading.table import Chunks, Table, first_line, numbered
+from plaudit.reading.table import Chunks, Table, first_line, nulled, numbered, unnamed
 
 
 def sliced(frame: pl.DataFrame) -> Chunks:
     """Cut a frame into batches; an empty one still gives its columns."""
     lengths = [
-        cells.str.len_bytes().cast(pl.Int64).fill_null(0)
+        unnamed(cells).str.len_bytes().cast(pl.Int64).fill_null(0)
         for cells in frame
         if cells.dtype == pl.String
     ]
@@ -84,8 +84,8 @@ def _to_polars(source: Any) -> pl.DataFrame:
 
 def _from_pandas(cells: Any) -> pl.Series:
     try:
-        return pl.from_pandas(cells)
+        return pl.Series(cells)
     except (TypeError, ValueError, OverflowError):
         # Arrow has no type for a column that mixes numbers and words, or holds half an emoji.
         spelt = [str(cell).encode(errors="replace").decode() for cell in cells]
-        return pl.Series(spelt, dtype=pl.String).set(pl.Series(cells.isna().to_numpy()), None)
+        return nulled(pl.Series(spelt, dtype=pl.String), pl.Series(cells.isna().to_numpy()))

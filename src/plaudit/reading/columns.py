@@ -13,8 +13,8 @@ from plaudit.reading.table import as_text
 _EXAMPLES = 200
 _UNSPACED = re.compile("[\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff]")
 _NOT_PROSE = re.compile(
-    r"[\W\d_]*$|(?:https?://|www\.)\S+$|\S+@\S+$|\{\s*[\"']|\[\s*[{\]]|\d{4}-\d\d-\d\d[T ]\d\d:\S+ ?\w*$"
-    r"|[!-~]*(?:\d[A-Za-z_-]|[A-Za-z_-]\d)[!-~]*$|(?i:true|false)$"
+    r"[\W\d_]*$|(?:https?://|www\.)\S+$|\S+@\S+$|\{\s*[\"']|\[\s*[{\]]|(?i:true|false)$"
+    r"|\d{4}-\d\d-\d\d[T ]\d\d:\S+ ?\w*$|[!-~]*(?:\d[A-Za-z_-]|[A-Za-z_-]\d)[!-~]*$"
 )
 
 

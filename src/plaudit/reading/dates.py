@@ -10,9 +10,9 @@ from functools import lru_cache
 import polars as pl
 
 from plaudit.errors import InputError
-from plaudit.reading.columns import Column
+from plaudit.reading.columns import Column, listing
 from plaudit.reading.names import fold
-from plaudit.reading.table import as_text, map_distinct
+from plaudit.reading.table import as_text, map_distinct, nulled
 
 ORDERS = ("dmy", "mdy")
 
@@ -61,10 +61,10 @@ class Dates:
         text = as_text(cells)
         days = text.str.extract(_ISO).str.to_date("%Y-%m-%d", strict=False)
         if days.count() < text.count():
-            rest = _without_clock(text.set(days.is_not_null(), None))
+            rest = _without_clock(nulled(text, days.is_not_null()))
             days = days.zip_with(days.is_not_null(), map_distinct(rest, self._day, pl.Date))
         # Systems write the first day of their calendar where a date is unknown.
-        days = days.set(~days.is_between(_FIRST_DAY, _LAST_DAY).fill_null(True), None)
+        days = nulled(days, ~days.is_between(_FIRST_DAY, _LAST_DAY))
         counts["dates that could not be read, left empty"] += text.count() - days.count()
         return days
 
@@ -145,14 +145,19 @@ def is_date(cell: str) -> bool:
     return len(bare) < 64 and any(char.isdigit() for char in bare) and any(_readings(bare))
 
 
-def find_dates(columns: Sequence[Column]) -> list[Column]:
+def find_dates(columns: Sequence[Column], notes: list[str]) -> list[Column]:
     """Pick the columns that best say when the review was written, not edited or answered."""
     ranked = {c: rank for c in columns if (rank := _rank(c))}
     best = [c for c, rank in ranked.items() if rank == max(ranked.values())]
+    if not best and (unread := [c for c in columns if _plainly_date(c)]):
+        notes.append(f"Found no usable dates in {listing(unread)}.")
     # A spelt date is the day as written; a count of seconds gives the day in UTC.
-    return sorted(
-        best, key=lambda c: (c.share(r"[\d.]+") > 0.5, -round(len(c.filled) / len(c.series), 1))
-    )
+    fullest = max((len(c.filled) for c in best), default=0)
+    return sorted(best, key=lambda c: (len(c.filled) < 0.9 * fullest, c.share(r"[\d.]+") > 0.5))
+
+
+def _plainly_date(c: Column) -> bool:
+    return c.meaning.has("date") and c.meaning.only("date created review")
 
 
 def _rank(c: Column) -> int:
@@ -166,7 +171,7 @@ def _rank(c: Column) -> int:
         return 0
     dated = name.has("date created") or name.words[-1:] in (("at",), ("on",))
     if not c.examples:
-        return int(name.has("date") and name.only("date created review"))
+        return int(_plainly_date(c))
     if not dated and (c.share(r"[\d.,-]+") > c.share(r"\d+[.-]\d+[.-].*") or c.words > 8):
         return 0
     if sum(map(is_date, c.examples[:40])) < (0.3 if dated else 0.8) * len(c.examples[:40]):
@@ -189,12 +194,11 @@ def date_rule(candidates: Sequence[Column], order: str | None, notes: list[str])
     doubtful = [cell for cell, both in readings.items() if _either(both)]
     if order and proofs and order not in proofs:
         raise InputError(
-            f"{c.name!r} holds {[*proofs.values()][0]!r}, which is not in the order {order}."
+            f"{c.name!r} holds {min(proofs.values())!r}, which is not in the order {order}."
         )
     if order or len(proofs) == 1 or not (doubtful or proofs):
-        if readings and all(
-            len(re.findall(r"\d+", cell)) < 2 and any(r) for cell, r in readings.items()
-        ):
+        read = [cell for cell, both in readings.items() if any(both)]
+        if read and all(re.fullmatch(r"\D*\d{4}(?:\D\d\d?)?\D*", cell) for cell in read):
             notes.append(f"{c.name!r} gives only months; each date is the first of its month.")
         return Dates(c.name, order or next(iter(proofs), None), given=bool(order))
     if others:

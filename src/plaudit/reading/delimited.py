@@ -13,7 +13,7 @@ from plaudit.reading.grids import HEAD_ROWS, Header, find_header, known_names
 from plaudit.reading.limits import MAX_LINE_CHARS, MAX_REVIEW_BYTES
 from plaudit.reading.names import meaning
 from plaudit.reading.streams import lines_of
-from plaudit.reading.table import BROKEN, ROW, Chunks, Table, numbered
+from plaudit.reading.table import BROKEN, ROW, Chunks, Table, nulled, numbered, unnamed
 
 _DELIMITERS = [",", ";", "\t", "|"]
 _EMPTY_LINE = "\0empty"
@@ -73,8 +73,9 @@ def sniff(head: str, expected: Sequence[str]) -> tuple[Dialect, Header]:
     opening = "".join(lines[: 10 * HEAD_ROWS])
     rows = replace(dialect, padded=True).split(opening)[0][:HEAD_ROWS]
     header = find_header(rows, expected)
+    header.rows = max(header.rows, bool(declared))
     first = dialect.split(opening)[0][header.index or 0][1:] if rows else []
-    if first and all(cell.startswith(" ") for cell in first):
+    if len(header.names) > 1 and first and all(cell.startswith(" ") for cell in first):
         return replace(dialect, padded=True), header
     return dialect, header
 
@@ -142,11 +143,12 @@ def _regular(text: str, dialect: Dialect, names: list[str]) -> pl.DataFrame | No
     if len(names) > 1 and frame[names[-1]].has_nulls():
         # polars fills short rows without a word, so count the separators.
         inside = sum(
-            cells.str.count_matches(dialect.delimiter, literal=True).sum() for cells in frame
+            unnamed(cells).str.count_matches(dialect.delimiter, literal=True).sum()
+            for cells in frame
         )
         if text.count(dialect.delimiter) != inside + (len(names) - 1) * frame.height:
             return None
-    frame = pl.DataFrame([cells.set(cells == "", None) for cells in frame])
+    frame = pl.DataFrame([nulled(cells, cells == "") for cells in frame])
     return frame.with_columns(pl.lit(False).alias(BROKEN), pl.lit(False).alias(_EMPTY_LINE))
 
 
@@ -167,7 +169,7 @@ def _irregular(rows: list[list[str]], dialect: Dialect, names: list[str]) -> pl.
             ]
     cells = zip(*rows, strict=True) if rows else [()] * width
     columns = [
-        pl.Series(name, values, pl.String).replace("", None)
+        pl.Series(values, dtype=pl.String).replace("", None).alias(name)
         for name, values in zip(names, cells, strict=True)
     ]
     return pl.DataFrame(

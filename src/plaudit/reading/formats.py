@@ -113,11 +113,13 @@ def _text_table(
         raise InputError("It is a web page or XML. Export the reviews as CSV, XLSX or JSON.")
     opens_json = re.match(r'\s*(?:\{\s*(?:["}]|$)|\[\s*(?:[{"]|\]\s*$|$))', head)
     if opens_json or kind in (".json", *JSON_LINES):
-        if records.is_json_lines(head) or (
-            kind in JSON_LINES and not re.match(r"\s*(?:\[|\{\s*\n)", head)
-        ):
-            return records.lines_table(name, path, blocks, expected)
-        return records.document_table(name, path, blocks, expected)
+        # A file of one line is a document, but a stream's second line may be yet to come.
+        several = path is None or "\n" in head.strip() or "\r" in head.strip()
+        declared = kind in JSON_LINES and not re.match(r"\s*(?:\[|\{\s*\n)", head)
+        lines = declared or (several and records.is_json_lines(head))
+        return (records.lines_table if lines else records.document_table)(
+            name, path, blocks, expected
+        )
     dialect, header = delimited.sniff(head, expected)
     if kind in TABLES or delimited.is_table(head, dialect, header, expected):
         return delimited.csv_table(name, path, blocks, dialect, header)

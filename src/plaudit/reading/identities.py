@@ -6,7 +6,7 @@ from collections.abc import Sequence
 import polars as pl
 
 from plaudit.reading.columns import Column
-from plaudit.reading.table import as_text
+from plaudit.reading.table import as_text, changed, nulled
 
 _SUBJECTS = ("outlet", "product", "company", "location")
 _SUBJECT = " ".join(_SUBJECTS)
@@ -18,15 +18,15 @@ def find_entity(columns: Sequence[Column]) -> Column | None:
     candidates = [c for c in columns if _names_subject(c)] or _bare_names(columns)
     strong = [c for c in candidates if not _bare_location(c)]
 
-    def rank(c: Column) -> tuple[bool, bool, bool, int, bool, int, int]:
-        name = c.meaning
-        kind = min((i for i, s in enumerate(_SUBJECTS) if name.has(s)), default=0)
-        # "Location ID" is as good as a branch's; bare "Location" is only a last resort.
-        kind = 0 if name.has("location") and not name.has("company") else kind
-        sparse = len(c.filled) < len(c.series) / 2
-        return sparse, c.distinct < 2, name.unknown > 0, kind, not name.has("id code"), len(name.words), name.has("aside")  # fmt: skip
+    return min(strong or [c for c in candidates if not _home_town(c)], key=_rank, default=None)
 
-    return min(strong or [c for c in candidates if not _home_town(c)], key=rank, default=None)
+
+def _rank(c: Column) -> tuple[int, ...]:
+    """Prefer a column that is filled and varies, then a branch to a product to a company."""
+    name = c.meaning
+    sparse = len(c.filled) < len(c.series) / 2
+    kind = 0 if name.has("outlet location") else 1 if name.has("product") else 2
+    return sparse, c.distinct < 2, name.unknown > 0, kind, not name.has("id code"), len(name.words)
 
 
 def _names_subject(c: Column) -> bool:
@@ -104,6 +104,8 @@ def find_author(columns: Sequence[Column]) -> Column | None:
 
 def _is_author(c: Column) -> bool:
     name = c.meaning
+    if {"first", "last"} & {*name.words}:
+        return False
     if name.has("person"):
         return name.only("person name id review verdict") and not name.has("count")
     return _bare_name(c) and not name.has("title") and c.words >= 0.5
@@ -139,24 +141,32 @@ def _identifies(c: Column, text: Column) -> bool:
     return not counter or (c.distinct == pairs and c.variety < 1)
 
 
+def _key(cells: pl.Series) -> pl.Series:
+    """Spell a value the same way whichever system stored it."""
+    text = as_text(cells)
+    text = changed(text, text.str.contains(r"^\d+\.0$"), lambda whole: whole.str.head(-2))
+    accented = text.str.len_bytes() > text.str.len_chars()
+    return changed(text, accented, lambda names: names.str.normalize("NFC"))
+
+
 def read_source_ids(cells: pl.Series) -> pl.Series:
     """Give ids as text, leaving out fillers and numbers that rounding has made collide."""
     if cells.dtype.is_float():
-        cells = cells.set((cells.abs() >= 2**53).fill_null(False), None)
-    ids = as_text(cells)
-    useless = r"(?i)^(?:\d(?:[.,]\d+)?e\+\d+|\d{15}0{3,}|-|#?n/?a|nan|null|none|#name\?)$"
-    return ids.set(ids.str.contains(useless).fill_null(False), None)
+        cells = nulled(cells, cells.abs() >= 2**53)
+    ids = _key(cells)
+    useless = r"(?i)^(?:\d(?:[.,]\d+)?e\+\d+|\d{15}0{4,}|-|#?n/?a|nan|null|none|#name\?)$"
+    return nulled(ids, ids.str.contains(useless))
 
 
 def read_authors(cells: pl.Series) -> pl.Series:
     """Give authors as text, leaving out the names that sites give to everyone."""
-    authors = as_text(cells)
-    return authors.set(authors.str.contains(_ANONYMOUS).fill_null(False), None)
+    authors = _key(cells)
+    return nulled(authors, authors.str.contains(_ANONYMOUS))
 
 
 def read_entities(cells: pl.Series, spellings: dict[str, str]) -> pl.Series:
     """Give places as text, with one spelling for each."""
-    names = as_text(cells).str.normalize("NFC").str.replace(r"^(\d+)\.0$", "${1}")
+    names = _key(cells)
     if not spellings:
         return names
     return _loosely(names).replace_strict(spellings, default=names, return_dtype=pl.String)

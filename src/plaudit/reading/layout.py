@@ -112,6 +112,8 @@ class Layout:
             unreadable=pl.lit(broken).fill_null(pl.col("text").is_null() & rating.is_null()),
         )
         counts["rows that could not be parsed"] += int(reviews["unreadable"].sum())
+        garbled = reviews["text"].str.contains("\ufffd", literal=True)
+        counts["reviews with characters that could not be decoded"] += int(garbled.sum())
         return reviews.select(SCHEMA.names()[3:]).hstack(kept)
 
 
@@ -181,7 +183,7 @@ def detect_layout(
             "--scale needs a rating column, and none was found. Name it with --rating."
         )
     rated, bounds = chosen["rating"], parse_scale(scale) if scale else None
-    dated = list(filter(None, [chosen["date"]])) if "date" in chosen else find_dates(free)
+    dated = list(filter(None, [chosen["date"]])) if "date" in chosen else find_dates(free, notes)
     author, source_id = identities.find_author(free), identities.find_source_id(free, main)
     return Layout(
         parts,

@@ -34,7 +34,7 @@ def text_table(name: str, path: Path | None, blocks: Callable[[], Iterable[str]]
 
 def are_documents(paths: Sequence[Path], *, named: bool) -> bool:
     """Say whether each text file is one review: there are several, and they are short."""
-    labelled = any(map(_label, paths[:1] + paths[-1:]))
+    labelled = any(map(_label, paths))
     if len(paths) < 2 or (named and not labelled):
         return False
     openings = [next(byte_blocks(path, 200_000), b"") for path in paths[:: len(paths) // 50 + 1]]

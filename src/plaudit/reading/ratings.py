@@ -12,7 +12,7 @@ import polars as pl
 from plaudit.errors import InputError
 from plaudit.reading.columns import Column, listing
 from plaudit.reading.names import fold
-from plaudit.reading.table import as_text, map_distinct
+from plaudit.reading.table import as_text, map_distinct, nulled
 
 Scale = tuple[float, float]
 
@@ -61,9 +61,11 @@ class Rating:
     def read(self, cells: pl.Series, counts: Counter[str]) -> pl.Series:
         """Give ratings on the source's scale, counting the cells that hold none."""
         low, high = self.scale
-        text = as_text(cells)
-        values = map_distinct(text, self._value, pl.Float64)
-        lost = text.filter(values.is_null()).drop_nulls()
+        if cells.dtype.is_integer():
+            values = cells.cast(pl.Float64)
+        else:
+            values = map_distinct(as_text(cells), self._value, pl.Float64)
+        lost = as_text(cells.filter(values.is_null())).drop_nulls()
         counts["ratings that could not be read, left empty"] += int(
             (~lost.str.to_lowercase().is_in(_MISSING)).sum()
         )
@@ -71,11 +73,12 @@ class Rating:
         unrated = self.scale == (1, 5) and values.filter(outside).is_in([0.0, -1.0]).all()
         if outside.any() and not (self.given or unrated):
             raise InputError(
-                f"{self.name!r} holds {values.filter(outside)[0]:g}, off the scale {low:g}-{high:g} "
-                "that its other values suggest. Name the scale with --scale, such as --scale 0-10."
+                f"{self.name!r} holds {values.filter(outside)[0]:g}, off the scale "
+                f"{low:g}-{high:g} that its other values suggest. "
+                "Name the scale with --scale, such as --scale 0-10."
             )
         counts[f"ratings off the scale {low:g}-{high:g}, read as not rated"] += int(outside.sum())
-        return values.set(outside, None)
+        return nulled(values, outside)
 
     def _value(self, cell: str) -> float | None:
         value, out_of = _parse(cell, self.ladder)
@@ -115,6 +118,9 @@ def _ladder(c: Column) -> int | None:
     """Pick the set of words that covers most of the column, if any does."""
     words = [_word(fold(cell[:80]).strip(" .")) for cell in c.examples]
     covered = [sum(word in ladder for word in words) for ladder in _WORDS]
+    numbers = sum(word[:1].isdigit() for word in words)
+    # Ladders from 1 to 5 can share a column with numbers; a stray "Like" among stars is no thumb.
+    covered[0] *= covered[0] > numbers
     return covered.index(max(covered)) if max(covered) > 0.2 * len(words) else None
 
 
@@ -141,6 +147,12 @@ def find_rating(
             f"The rating could be {listing(best)}. "
             "Name it with --rating (rating= in Python), or pass --rating none."
         )
+    if not best and (
+        unread := [
+            c for c in columns if c.meaning.has("rating") and c.meaning.only("rating overall")
+        ]
+    ):
+        notes.append(f"Found no usable ratings in {listing(unread)}.")
     return best[0] if best else None
 
 
@@ -179,7 +191,7 @@ def _rank(c: Column) -> int:
 
 def _looks_rated(c: Column) -> bool:
     values = _values(c)
-    if c.meaning.concepts or len(values) < 0.9 * len(c.examples) or len(set(values)) < 2:
+    if c.meaning.concepts or len(values) < 0.8 * len(c.examples) or len(set(values)) < 2:
         return False
     counting = len(values) > 2 and values == sorted(set(values))
     return min(values) >= 0 and max(values) <= 10 and not counting and c.words < 5

@@ -41,14 +41,12 @@ class Source:
                 for raw in review_chunks(part.table, part.layout.columns, counts):
                     if not raw.height:
                         continue
-                    _check_late_columns(part, raw)
+                    check_late_columns(part, raw)
                     reviews = part.layout.apply(raw, counts).with_columns(
                         review=pl.int_range(done, done + raw.height),
                         source_file=raw[FILE] if FILE in raw else pl.lit(part.table.name),
                         source_row=raw[ROW],
                     )
-                    garbled = reviews["text"].str.contains("\ufffd", literal=True).sum()
-                    counts["reviews with characters that could not be decoded"] += int(garbled)
                     done += raw.height
                     yield pl.DataFrame(conform(reviews, self.schema))
         self._counts = tallies
@@ -61,14 +59,12 @@ class Source:
         groups: dict[str, list[int]] = {}
         for index, part in enumerate(self.parts):
             groups.setdefault(repr(part.layout.describe()["roles"]), []).append(index)
-        described = []
+        described: list[dict[str, Any]] = []
         for indices in groups.values():
             parts = [self.parts[index] for index in indices]
             counts = sum((self._counts[index] for index in indices), Counter())
             notes = [note for part in parts for note in (*part.table.notes, *part.layout.assumed)]
-            notes += [
-                f"{event[0].upper()}{event[1:]}: {count:,}." for event, count in counts.items()
-            ]
+            notes += counted(counts)
             described.append(
                 {
                     "files": [part.table.name for part in parts],
@@ -77,6 +73,11 @@ class Source:
                 }
             )
         return described
+
+
+def counted(counts: Counter[str]) -> list[str]:
+    """Word the counts that reading keeps as sentences."""
+    return [f"{event[0].upper()}{event[1:]}: {count:,}." for event, count in (+counts).items()]
 
 
 def _kept_types(parts: Sequence[Part], keep: Sequence[str]) -> pl.Schema:
@@ -95,7 +96,7 @@ def _kept_types(parts: Sequence[Part], keep: Sequence[str]) -> pl.Schema:
     return pl.Schema({alias: schema[alias] for alias in aliases})
 
 
-def _check_late_columns(part: Part, raw: pl.DataFrame) -> None:
+def check_late_columns(part: Part, raw: pl.DataFrame) -> None:
     """Refuse to pass over review text under a key that the sampled records did not have."""
     for name in own_columns(raw):
         roles = "review text title pros cons"

@@ -3,14 +3,19 @@
 import codecs
 import gzip
 import io
+import queue
+import threading
 import zlib
 from collections.abc import Iterable, Iterator
 from pathlib import Path
+from typing import BinaryIO
 
 from plaudit.errors import InputError
 from plaudit.reading.limits import BATCH_BYTES, MAX_LINE_CHARS, MAX_PACKING_RATIO
 
 GZIP = b"\x1f\x8b"
+_PIPE_BYTES = 65_536
+_HIGH = bytes(byte > 127 for byte in range(256))
 
 
 def byte_blocks(path: Path, size: int = BATCH_BYTES) -> Iterator[bytes]:
@@ -25,6 +30,32 @@ def byte_blocks(path: Path, size: int = BATCH_BYTES) -> Iterator[bytes]:
             raise InputError(f"The gzip data is cut short or damaged ({error}).") from None
 
 
+def arriving(stream: BinaryIO) -> Iterator[bytes]:
+    """Give all that has come down a pipe so far: a line if it is slow, a batch if it is fast."""
+    pieces: queue.Queue[bytes | OSError] = queue.Queue(BATCH_BYTES // _PIPE_BYTES)
+
+    def pump() -> None:
+        # Unbuffered, because Python cannot exit while a thread waits inside a buffered read.
+        raw = getattr(stream, "raw", stream)
+        try:
+            while piece := raw.read(_PIPE_BYTES):
+                pieces.put(piece)
+            pieces.put(b"")
+        except OSError as error:
+            pieces.put(error)
+
+    threading.Thread(target=pump, daemon=True).start()
+    while True:
+        waiting = [pieces.get()]
+        waiting += [pieces.get() for _ in range(pieces.qsize())]
+        if block := b"".join(piece for piece in waiting if isinstance(piece, bytes)):
+            yield block
+        if isinstance(waiting[-1], OSError):
+            raise waiting[-1]
+        if not waiting[-1]:
+            return
+
+
 def check_packing(packed: int, unpacked: int) -> None:
     """Refuse an archive that swells far more than any reviews do."""
     if unpacked > max(4 * BATCH_BYTES, MAX_PACKING_RATIO * packed):
@@ -35,14 +66,13 @@ def check_packing(packed: int, unpacked: int) -> None:
 
 
 def encoding_of(blocks: Iterable[bytes]) -> str:
-    """Name the encoding, judged by the first lines that are not plain ASCII."""
+    """Name the encoding, judged where the text first stops being plain ASCII."""
     for block in blocks:
-        if not block.isascii() or b"\0" in block[:4]:
+        first = 0 if b"\0" in block[:4] else block.translate(_HIGH).find(1)
+        if first >= 0:
             import chardet
 
-            # Lines of plain ASCII tell encodings apart no more than they tell UTF-16's halves.
-            telling = (line for line in io.BytesIO(block) if not line.isascii() or b"\0" in line)
-            evidence = block if b"\0" in block[:4] else b"".join(telling)
+            evidence = block[max(first - 4000, 0) :]
             era = chardet.EncodingEra.MODERN_WEB
             found = chardet.detect(evidence, encoding_era=era, prefer_superset=True)["encoding"]
             return codecs.lookup(found or "utf-8").name

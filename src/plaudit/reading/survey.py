@@ -13,7 +13,7 @@ import polars as pl
 from plaudit.errors import InputError
 from plaudit.reading.columnar import sliced
 from plaudit.reading.formats import blamed_on
-from plaudit.reading.grids import review_rows
+from plaudit.reading.grids import NO_HEADER, review_rows
 from plaudit.reading.layout import Layout, detect_layout, listed
 from plaudit.reading.limits import BATCH_ROWS
 from plaudit.reading.names import fold, meaning
@@ -90,7 +90,7 @@ def _usable(table: Table) -> Chunks:
     for chunk in review_chunks(table, None, Counter()):
         whole = chunk.filter(~pl.col(BROKEN).fill_null(False)) if BROKEN in chunk else chunk
         if whole.height:
-            yield whole.select(pl.selectors.by_name(own_columns(whole)))
+            yield whole[:, own_columns(whole)]
 
 
 def _thinned(frame: pl.DataFrame, rows: int) -> pl.DataFrame:
@@ -170,7 +170,7 @@ def _try(table: Table, sample: pl.DataFrame, options: dict[str, Any]) -> Part:
     if sample.is_empty() and not names:
         raise NoReviewsError("It holds no rows that can be read.")
     keep = [name for name in listed(options.get("keep")) if fold(name).strip() in present]
-    layout = detect_layout(sample, **options | {"keep": keep}, labels=table.labels)
+    layout = detect_layout(sample, **dict(options, keep=keep), labels=table.labels)
     return Part(table, layout, frozenset(names))
 
 
@@ -185,9 +185,5 @@ def _convincing(part: Part) -> bool:
     layout = part.layout
     names = [meaning(part.table.labels.get(p.name, p.name)) for p in layout.passages]
     titled = any(name.has("review text pros cons") for name in names)
-    bare = (
-        part.format == "xlsx"
-        and len(part.sampled) == 1
-        and any("no header" in n for n in part.table.notes)
-    )
+    bare = part.format == "xlsx" and len(part.sampled) == 1 and NO_HEADER in part.table.notes
     return (titled and not bare) or bool(layout.rating or layout.dates)

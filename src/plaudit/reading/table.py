@@ -44,7 +44,7 @@ class Table:
             shape = stack([shape, chunk.clear()])
             if self.format not in ("json", "jsonl"):
                 break
-        return shape.select(pl.selectors.by_name(own_columns(shape))).schema
+        return shape[:, own_columns(shape)].schema
 
 
 def own_columns(raw: pl.DataFrame) -> list[str]:
@@ -72,14 +72,14 @@ def stack(frames: Sequence[pl.DataFrame]) -> pl.DataFrame:
 
 def conform(raw: pl.DataFrame, schema: pl.Schema) -> list[pl.Series]:
     """Give the columns of a schema in its types, empty where the frame lacks them."""
-    return [column(raw, name).cast(dtype) for name, dtype in schema.items()]
+    return [column(raw, name).cast(dtype).alias(name) for name, dtype in schema.items()]
 
 
 def column(raw: pl.DataFrame, name: str | None) -> pl.Series:
     """Give a column, or nulls where the frame lacks it."""
     if name is not None and name in raw:
-        return raw[name]
-    return pl.Series(name, [None]).new_from_index(0, raw.height)
+        return unnamed(raw[name])
+    return pl.Series(dtype=pl.Null).clear(raw.height)
 
 
 def flatten(raw: pl.DataFrame) -> pl.DataFrame:
@@ -95,20 +95,43 @@ def flatten(raw: pl.DataFrame) -> pl.DataFrame:
 
 def as_text(series: pl.Series) -> pl.Series:
     """Spell values of any type as trimmed text: 12.0 as "12", and NaN or blank as null."""
+    series = unnamed(series)
     if series.dtype.is_float():
         series = series.fill_nan(None).cast(pl.String).str.strip_suffix(".0")
     elif series.dtype == pl.List(pl.String):
         series = series.list.join("\n")
     elif series.dtype == pl.Binary:
-        decoded = [value and value.decode(errors="replace") for value in series.replace(b"", None)]
-        series = pl.Series(series.name, decoded, pl.String)
+        decoded = [value.decode(errors="replace") if value else None for value in series]
+        series = pl.Series(decoded, dtype=pl.String)
     elif series.dtype.is_nested() or series.dtype in (pl.Object, pl.Duration):
-        series = pl.Series(series.name, [None], pl.String).new_from_index(0, len(series))
+        series = pl.Series(dtype=pl.String).clear(len(series))
     series = series.cast(pl.String)
-    # Trimming copies every string, so it is done only if some string needs it.
-    if series.str.contains(r"^\s").any() or series.str.contains(r"\s$").any():
-        series = series.str.strip_chars()
-    return series.set(series == "", None)
+    padded = series.str.contains(r"^\s") | series.str.contains(r"\s$")
+    series = changed(series, padded, lambda cells: cells.str.strip_chars())
+    return nulled(series, series == "")
+
+
+def unnamed(series: pl.Series) -> pl.Series:
+    """Drop a column's name, which polars would take for a pattern if it looked like one."""
+    return series.alias("")
+
+
+def nulled(series: pl.Series, chosen: pl.Series) -> pl.Series:
+    """Make the chosen values null. Unlike ``Series.set``, this copies no string."""
+    if not chosen.any():
+        return series
+    return series.zip_with(~chosen.fill_null(False), series.clear(len(series)))
+
+
+def changed(
+    series: pl.Series, chosen: pl.Series, change: Callable[[pl.Series], pl.Series]
+) -> pl.Series:
+    """Change the chosen values, at a cost that follows their number and not the column's size."""
+    if not chosen.any():
+        return series
+    chosen = chosen.fill_null(False)
+    places = (chosen.cum_sum().cast(pl.Int64) - 1).clip(0)
+    return change(series.filter(chosen)).gather(places).zip_with(chosen, series)
 
 
 def map_distinct(

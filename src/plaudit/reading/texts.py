@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import reduce
 from itertools import groupby
 
 import polars as pl
@@ -13,11 +14,13 @@ from plaudit.reading.columns import Column, listing
 from plaudit.reading.dates import is_date
 from plaudit.reading.limits import MAX_REVIEW_BYTES
 from plaudit.reading.names import meaning
-from plaudit.reading.table import NoReviewsError, column
+from plaudit.reading.table import NoReviewsError, changed, column
 
 _SUBJECT = "outlet product company location"
+_KINDS = ("body", "pros", "cons")
 _VERSION = "english original"
 _ENGLISH = r"(?i).*\b(?:the|and|were|with|very|this|it|not|for|but|good|great|to|of|we)\b.*"
+_NAME = r"[!-ɏ]+|(?:[^\sa-z]\S{0,12} ){1,3}[^\sa-z]\S*"
 _DISLIKE = re.compile(r"(?i)\b(?:not|n.t|least)\b.{0,12}\blike|\blike\w* (?:the )?least|\bbetter\b")
 
 
@@ -63,14 +66,16 @@ def find_bodies(columns: Sequence[Column], title: Column | None, notes: list[str
             f"No column looks like review text among {listing(columns)}. "
             "Name it with --text (text= in Python)."
         )
-    unused = [c for c in free if c not in answers + bodies and c.words >= 6 and c.variety > 0.8]
+    unused = [c for c in free if c not in answers + bodies and c.words >= 4 and c.variety > 0.8]
     if unused:
         notes.append(f"Not read as review text: {listing(unused)}. Name text columns with --text.")
-    return sorted(bodies, key=lambda c: (_kind(c) != "body", columns.index(c)))
+    return sorted(bodies, key=lambda c: (_KINDS.index(_kind(c)), columns.index(c)))
 
 
 def _may_be_text(c: Column) -> bool:
     name = c.meaning
+    if c.series.dtype == pl.Struct:
+        return False
     if c.examples and (c.words < 0.5 or _dated(c)):
         return False
     if name.question:
@@ -83,7 +88,7 @@ def _may_be_text(c: Column) -> bool:
     to_management = "advice" in name.words
     if replying or name.has("reply") or (name.has("owner") and not to_management):
         return False
-    if name.has("person") and meaning(name.words[-1]).has("person") and c.words < 4:
+    if name.has("person") and meaning(name.words[-1]).has("person") and c.share(_NAME) > 0.7:
         return False  # "review_author", but not "avis client"
     if name.has("person " + _SUBJECT) and not name.has("review") and not _said_by_person(c):
         return False
@@ -91,7 +96,9 @@ def _may_be_text(c: Column) -> bool:
 
 
 def _dated(c: Column) -> bool:
-    return not c.meaning.has("text") and all(map(is_date, c.examples[:9]))
+    return not c.meaning.has("text") and sum(map(is_date, c.examples[:9])) > 0.7 * len(
+        c.examples[:9]
+    )
 
 
 def _said_by_person(c: Column) -> bool:
@@ -210,7 +217,7 @@ def compose(raw: pl.DataFrame, parts: Sequence[Passage]) -> pl.DataFrame:
         for edge in ("start", "end")
     }
     groups = {
-        kind: _joined([text for _, text in group])
+        kind: reduce(_join, (text for _, text in group))
         for kind, group in groupby(zip(parts, texts, strict=True), lambda pair: pair[0].kind)
     }
     start = pl.lit(0, pl.Int64)
@@ -220,7 +227,7 @@ def compose(raw: pl.DataFrame, parts: Sequence[Passage]) -> pl.DataFrame:
             spans[f"{kind}_start"] = pl.when(length.is_not_null()).then(start)
             spans[f"{kind}_end"] = start + length
         start = start + (length + 1).fill_null(0)
-    text = _joined(list(groups.values()))
+    text = reduce(_join, groups.values())
     if (text.str.len_bytes() > MAX_REVIEW_BYTES).any():
         raise InputError(
             f"A review is longer than the limit of {MAX_REVIEW_BYTES // 10**6} MB. "
@@ -230,16 +237,15 @@ def compose(raw: pl.DataFrame, parts: Sequence[Passage]) -> pl.DataFrame:
 
 
 def _passage(raw: pl.DataFrame, part: Passage) -> pl.Series:
-    text, *others = (clean(column(raw, name), title=part.kind == "title") for name in part.versions)
-    for other in others:
-        text = text.zip_with(text.is_not_null(), other)
-    return text
+    title = part.kind == "title"
+    return reduce(_either, (clean(column(raw, name), title=title) for name in part.versions))
 
 
-def _joined(texts: Sequence[pl.Series]) -> pl.Series:
-    """Join row by row with line breaks, copying only the rows that have two parts."""
-    text, *others = texts
-    for other in others:
-        both = text + "\n" + other
-        text = pl.select(pl.coalesce(both, text, other)).to_series()
-    return text
+def _either(first: pl.Series, second: pl.Series) -> pl.Series:
+    return first.zip_with(first.is_not_null(), second)
+
+
+def _join(first: pl.Series, second: pl.Series) -> pl.Series:
+    """Join row by row with a line break, copying only the rows that have both parts."""
+    both = first.is_not_null() & second.is_not_null()
+    return _either(changed(first, both, lambda heads: heads + "\n" + second.filter(both)), second)
