@@ -30,6 +30,7 @@ CLASSES = {
     "NaiveBayes": "models.naive_bayes",
     "Ngrams": "text.ngrams",
     "Preprocessing": "text.preprocessing",
+    "Subjects": "models.subjects",
     "TopicModel": "models.topic_model",
     "Topics": "models.topics",
     "Vectorizer": "text.vectorizer",
