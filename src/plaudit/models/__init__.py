@@ -1,7 +1,30 @@
 """The built-in model, and scikit-learn estimators that take raw text."""
 
+from typing import TYPE_CHECKING
+
 from plaudit._lazy import exports
 
-_HOMES: dict[str, str] = {}
+if TYPE_CHECKING:
+    from plaudit.models.frequency_logistic import FrequencyLogistic as FrequencyLogistic
+    from plaudit.models.lexicon import Lexicon as Lexicon
+    from plaudit.models.logistic import Logistic as Logistic
+    from plaudit.models.naive_bayes import NaiveBayes as NaiveBayes
+    from plaudit.models.nbsvm import NBSVM as NBSVM
+    from plaudit.models.storage import load as load
+    from plaudit.models.storage import save as save
+    from plaudit.models.topic_model import topic_table as topic_table
+    from plaudit.models.topics import Topics as Topics
+
+_HOMES = {
+    "FrequencyLogistic": "frequency_logistic",
+    "Lexicon": "lexicon",
+    "Logistic": "logistic",
+    "NBSVM": "nbsvm",
+    "NaiveBayes": "naive_bayes",
+    "Topics": "topics",
+    "load": "storage",
+    "save": "storage",
+    "topic_table": "topic_model",
+}
 __all__ = sorted(_HOMES)
 __getattr__ = exports(__name__, _HOMES)
