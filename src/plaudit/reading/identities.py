@@ -26,7 +26,9 @@ def _rank(c: Column) -> tuple[int, ...]:
     name = c.meaning
     sparse = len(c.filled) < len(c.series) / 2
     kind = 0 if name.has("outlet location") else 1 if name.has("product") else 2
-    return sparse, c.distinct < 2, name.unknown > 0, kind, not name.has("id code"), len(name.words)
+    # A stock code tells a product's sizes and colours apart, so it comes after the product's id.
+    key = 0 if name.has("id") else 1 if name.has("code") else 2
+    return sparse, c.distinct < 2, name.unknown > 0, kind, key, len(name.words)
 
 
 def _names_subject(c: Column) -> bool:
@@ -40,6 +42,8 @@ def _names_subject(c: Column) -> bool:
         )
     if name.has("person") or c.share(r"-?\d+[.,]\d*[1-9]\d*") > 0.2:
         return False
+    if "page" in name.words and not {"id", "name"} & {*name.words}:
+        return False  # a scraper's page number
     if name.only(f"{_SUBJECT} id name"):
         # Hotels' sub-scores are called "location" and "business" too.
         scored = not name.has("id name outlet product") and c.share(r"-?\d\d?(?:[.,]\d+)?") > 0.9

@@ -201,8 +201,7 @@ def detect_layout(
 
 
 def _plainly_text(c: Column, columns: Sequence[Column]) -> bool:
-    rivals = [other for other in columns if other.meaning.has("text review") and other.words >= 2]
-    return rivals == [c] and c.meaning.only("text review")
+    return [c] == [o for o in columns if o.meaning.known and o.meaning.only("text review")]
 
 
 def listed(names: str | Sequence[str] | None) -> list[str]:

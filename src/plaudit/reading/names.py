@@ -70,7 +70,7 @@ _VOCABULARY = {
         produk товар 商品 产品 製品 상품 제품""",
     "company": """business company firm brand employer airline bank organization organisation
         webshop parent firma unternehmen entreprise empresa azienda bedrijf компания""",
-    "location": "location site unit ort lieu ubicacion locatie",
+    "location": "location site page unit ort lieu ubicacion locatie",
     "code": "asin sku",
     "count": """count counts total number num length len words votes vote helpful helpfulness
         useful funny likes anzahl playtime duration days age price""",

@@ -4,7 +4,9 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
+from functools import reduce
 from itertools import islice
+from operator import or_
 from pathlib import Path
 from typing import Any
 
@@ -17,7 +19,18 @@ from plaudit.reading.grids import NO_HEADER, review_rows
 from plaudit.reading.layout import Layout, detect_layout, listed
 from plaudit.reading.limits import BATCH_ROWS
 from plaudit.reading.names import fold, meaning
-from plaudit.reading.table import BROKEN, Chunks, NoReviewsError, Table, flatten, own_columns, stack
+from plaudit.reading.table import (
+    BROKEN,
+    Chunks,
+    NoReviewsError,
+    Table,
+    flatten,
+    own_columns,
+    stack,
+    unnamed,
+)
+
+_WITNESSES = 2000
 
 
 @dataclass(frozen=True)
@@ -101,6 +114,13 @@ def _thinned(frame: pl.DataFrame, rows: int) -> pl.DataFrame:
     return pl.concat([frame.head(rows // 2), frame[rest]])
 
 
+def _witnesses(frame: pl.DataFrame) -> pl.DataFrame:
+    """Thin a frame, keeping a row for each rare rating or date: one can settle a question."""
+    few = [unnamed(c) for c in frame if not c.dtype.is_nested() and c.n_unique() < _WITNESSES // 2]
+    firsts = reduce(or_, (c.is_first_distinct() for c in few), False)
+    return pl.concat([_thinned(frame, _WITNESSES), frame.filter(firsts)])
+
+
 def _alike(table: Table, other: Table, samples: dict[int, pl.DataFrame]) -> bool:
     own, others = samples[id(table)].schema, samples[id(other)].schema
     if table.format.startswith("json") and other.format.startswith("json"):
@@ -149,13 +169,13 @@ def _detect(group: Sequence[Table], sample: pl.DataFrame, options: dict[str, Any
         # Each round reads twice as far, so a long file is judged only a few times.
         fresh, before = pl.DataFrame(), seen
         for chunk in islice(more, max(seen, 2)):
-            fresh = _thinned(stack([fresh, _thinned(chunk, 1000)]), BATCH_ROWS // 2)
+            fresh = _witnesses(stack([fresh, _witnesses(chunk)]))
             seen += 1
         if seen == before or (seen == 1 and len(group) == 1 and chunk.height == sample.height):
             if error:
                 raise error
             return part
-        sample = stack([_thinned(sample, BATCH_ROWS // 2), fresh]).unique(maintain_order=True)
+        sample = stack([_witnesses(sample), fresh]).unique(maintain_order=True)
 
 
 def _try(table: Table, sample: pl.DataFrame, options: dict[str, Any]) -> Part:
@@ -170,7 +190,8 @@ def _try(table: Table, sample: pl.DataFrame, options: dict[str, Any]) -> Part:
     if sample.is_empty() and not names:
         raise NoReviewsError("It holds no rows that can be read.")
     keep = [name for name in listed(options.get("keep")) if fold(name).strip() in present]
-    layout = detect_layout(sample, **dict(options, keep=keep), labels=table.labels)
+    options = options | {"keep": keep}
+    layout = detect_layout(sample, **options, labels=table.labels)
     return Part(table, layout, frozenset(names))
 
 

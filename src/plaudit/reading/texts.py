@@ -57,7 +57,7 @@ def find_bodies(columns: Sequence[Column], title: Column | None, notes: list[str
     bodies: list[Column] = []
     # Best first, so that a cleaned or shortened copy gives way to the text that it came from.
     for c in sorted(answers, key=_body_rank):
-        if not any(_copies(c, body) for body in bodies) and not _other_version(c, bodies):
+        if not any(_copies(c, body) or _gives_way(c, body) for body in bodies):
             bodies.append(c)
     if not any(body.examples for body in bodies):
         bodies = _by_values([c for c in free if c not in answers], bool(bodies or title)) or bodies
@@ -127,8 +127,12 @@ def _body_rank(c: Column) -> tuple[bool, bool, int, float]:
     return not c.examples, c.meaning.has(_VERSION), c.meaning.unknown, -c.words
 
 
-def _other_version(c: Column, bodies: Sequence[Column]) -> bool:
-    return c.meaning.has(_VERSION) and any(_kind(body) == _kind(c) for body in bodies)
+def _gives_way(c: Column, body: Column) -> bool:
+    """Say whether a column is a body's translation, or holds names beside the real prose."""
+    if _kind(c) != _kind(body):
+        return False
+    names = not c.meaning.has("text") and c.share(_NAME) > 0.7 >= body.share(_NAME)
+    return names or c.meaning.has(_VERSION)
 
 
 def _copies(c: Column, other: Column) -> bool:
