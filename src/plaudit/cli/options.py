@@ -19,3 +19,8 @@ DateOrder = Annotated[
 Entity = Annotated[str | None, Option(help="Column with the place or product.")]
 Model = Annotated[Path | None, Option(help="A model saved by `plaudit train`.")]
 Json = Annotated[bool, Option("--json", help="Print JSON instead of text.")]
+Label = Annotated[str | None, Option(help="Column with labels to use instead of stars.")]
+Neutral = Annotated[
+    bool, Option("--neutral", help="Take three stars as neutral instead of leaving them out.")
+]
+Seed = Annotated[int, Option(min=0, help="Seed for what is drawn at random.")]

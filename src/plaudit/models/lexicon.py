@@ -58,6 +58,11 @@ class Lexicon(TextClassifier):
         self.negation_window = negation_window
         self.preprocessing = preprocessing
 
+    @property
+    def english_only(self) -> bool:
+        """Whether `plaudit.score` keeps other languages from it, as with the bundled list."""
+        return self.words is None
+
     def fit(self, X: Any = None, y: Any = None) -> Self:
         """Read the word list, and take the classes from `y`. The commoner class wins a tie."""
         self.classes_, self.class_prior_ = Lexicon.classes_, Lexicon.class_prior_

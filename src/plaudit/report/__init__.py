@@ -1,0 +1,1 @@
+"""Finished numbers as HTML pages."""
