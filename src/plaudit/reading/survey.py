@@ -78,8 +78,8 @@ def survey(tables: Sequence[Table], options: dict[str, Any], notes: list[str]) -
             if not all(table.optional or samples[id(table)].is_empty() for table in group):
                 raise
             failures.append(error)
-    if any(map(_convincing, parts.values())):
-        parts = {key: p for key, p in parts.items() if _convincing(p) or not p.table.optional}
+    surest = max(map(_conviction, parts.values()), default=0)
+    parts = {n: p for n, p in parts.items() if _conviction(p) == surest or not p.table.optional}
     if not parts:
         raise failures[0]
     skipped = [repr(table.name) for table in tables if id(table) not in parts]
@@ -201,10 +201,11 @@ def _settled(layout: Layout, sample: pl.DataFrame) -> bool:
     return not unseen and (layout.rating is None or layout.rating.settled)
 
 
-def _convincing(part: Part) -> bool:
-    """Say whether a table that nobody named is surely reviews, rather than notes or totals."""
+def _conviction(part: Part) -> int:
+    """Say how surely a table that nobody named holds reviews, rather than notes or totals."""
     layout = part.layout
+    if part.format == "xlsx" and len(part.sampled) == 1 and NO_HEADER in part.table.notes:
+        return 0
     names = [meaning(part.table.labels.get(p.name, p.name)) for p in layout.passages]
-    titled = any(name.has("review text pros cons") for name in names)
-    bare = part.format == "xlsx" and len(part.sampled) == 1 and NO_HEADER in part.table.notes
-    return (titled and not bare) or bool(layout.rating or layout.dates)
+    titled = any(name.question or name.has("review text pros cons") for name in names)
+    return 2 if titled or layout.rating or layout.dates else 1

@@ -66,7 +66,8 @@ def find_bodies(columns: Sequence[Column], title: Column | None, notes: list[str
             f"No column looks like review text among {listing(columns)}. "
             "Name it with --text (text= in Python)."
         )
-    unused = [c for c in free if c not in answers + bodies and c.words >= 4 and c.variety > 0.8]
+    least = 6 if answers else 4
+    unused = [c for c in free if c not in answers + bodies and c.words >= least and c.variety > 0.8]
     if unused:
         notes.append(f"Not read as review text: {listing(unused)}. Name text columns with --text.")
     return sorted(bodies, key=lambda c: (_KINDS.index(_kind(c)), columns.index(c)))
