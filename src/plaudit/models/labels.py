@@ -16,7 +16,7 @@ _NAMES = {
     "false": NEGATIVE,
     "true": POSITIVE,
 }
-# The first that covers the classes counts, so 0 and 1 alone are negative and positive.
+# The first that fits counts, so 0 and 1 alone are negative and positive.
 _CODINGS = ({0: 0, 1: 2}, {-1: 0, 0: 1, 1: 2}, {0: 0, 1: 1, 2: 2})
 
 
@@ -52,7 +52,7 @@ def sentiment_of(classes: Iterable[Any]) -> list[int]:
     except ValueError:
         numbers = np.array([np.nan])
     for coding in _CODINGS:
-        if all(number in coding for number in numbers):
+        if all(number in coding for number in numbers) and min(coding) in numbers:
             return [coding[number] for number in numbers]
     if 1 <= numbers.min() < 2.5 and 3.5 < numbers.max() <= 5:
         return sentiment_of_stars(numbers).tolist()

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 import polars as pl
 from numpy.typing import ArrayLike, NDArray
-from scipy.special import ndtr
+from scipy.special import bdtr, logit, ndtri
 
 from plaudit.errors import InputError
 from plaudit.models.labels import NEGATIVE, POSITIVE, sentiment_of_stars
@@ -58,17 +58,17 @@ class Phrases:
         prior = prior / max(self.sizes.sum(), 1)
         with_it, without = held + prior, self.sizes - held + prior
         log_odds = np.log(with_it / without) @ [1, -1]
-        error = np.sqrt((1 / (held + 0.5) + 1 / (self.sizes - held + 0.5)).sum(axis=1))
-        z = log_odds / error
-        # The end of a wide interval favours neither the merely common nor the rare fluke; where
-        # that interval holds zero, the strength of the evidence decides.
-        surplus = np.abs(z) - 3
-        rank = pl.Series(np.where(surplus > 0, surplus * error, surplus))
-        ranked = counts.with_columns(log_odds=log_odds, z=z, clear=_discoveries(z)).sort(
-            "clear", rank, "phrase", descending=[True, True, False]
-        )
+        # If a phrase tells nothing, its reviews fall into the groups in proportion to their sizes.
+        tails = bdtr(held, held.sum(axis=1, keepdims=True), prior / (2 * _PRIOR)).min(axis=1)
+        z = np.copysign(ndtri(np.clip(tails, 1e-300, 0.5)), log_odds)
+        # The least gap that the counts allow favours neither the merely common nor the rare fluke.
+        low, high = _log_odds_bounds(held, self.sizes)
+        gap = pl.Series((low - high[:, ::-1]).max(axis=1))
+        negated = pl.col("phrase").str.split(" ").list.first().is_in(NEGATORS)
+        table = counts.with_columns(log_odds=log_odds, z=z, clear=_discoveries(2 * tails))
+        ranked = table.sort("clear", gap, negated, "phrase", descending=[True, True, True, False])
         return pl.concat(
-            _varied(ranked.filter(sign * pl.col("z") > 0).head(20 * top), top).select(
+            _varied(ranked.filter(sign * pl.col("log_odds") > 1e-9).head(20 * top), top).select(
                 pl.lit(group).alias("group"), pl.all()
             )
             for group, sign in zip(GROUPS, (1, -1), strict=True)
@@ -94,8 +94,8 @@ def telling_words(texts: Any, stars: ArrayLike, top: int = 20) -> pl.DataFrame:
     A row a phrase, most telling first within each ``group`` (``happy`` or ``unhappy``), and no
     rows unless both groups have reviews. ``happy`` and ``unhappy`` count the reviews that hold
     ``phrase``. ``log_odds`` is the smoothed log odds ratio, above zero for happy phrases, and
-    ``z`` is that over its standard error. ``clear`` marks those that pass a 5% false-discovery
-    control: the others may be chance.
+    ``z`` is the evidence for it, as a normal deviate. ``clear`` marks those that pass a 5%
+    false-discovery control: the others may be chance.
 
     Examples
     --------
@@ -106,9 +106,14 @@ def telling_words(texts: Any, stars: ArrayLike, top: int = 20) -> pl.DataFrame:
     return Phrases(texts, stars).telling(top)
 
 
-def _discoveries(z: NDArray[np.float64]) -> NDArray[np.bool_]:
-    """Benjamini and Hochberg's procedure, two-sided."""
-    p = 2 * ndtr(-np.abs(z))
+def _log_odds_bounds(held: NDArray[np.int64], sizes: NDArray[np.int64]) -> NDArray[np.float64]:
+    """Wilson's interval for each share, to three standard errors, as low and high log odds."""
+    middle, reach = held + 4.5, 3 * np.sqrt(held * (1 - held / np.maximum(sizes, 1)) + 2.25)
+    return logit(np.clip(np.stack([middle - reach, middle + reach]) / (sizes + 9), 0, 1))
+
+
+def _discoveries(p: NDArray[np.float64]) -> NDArray[np.bool_]:
+    """Benjamini and Hochberg's procedure."""
     rising = np.sort(p)
     passed = rising[rising * len(p) <= _FALSE_DISCOVERIES * np.arange(1, len(p) + 1)]
     return p <= passed.max(initial=-1)
