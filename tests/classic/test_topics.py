@@ -43,7 +43,7 @@ def test_the_factorisation_is_as_close_as_scikit_learns():
     dense = rng.poisson(rng.gamma(0.3, size=(200, 5)) @ rng.gamma(0.3, size=(5, 80))).astype(float)
     [topics] = nmf.factorise(csr_matrix(dense), [5], seed=0)
     error = np.linalg.norm(dense - nmf.project(csr_matrix(dense), topics) @ topics)
-    assert error < 1.01 * NMF(5, max_iter=1000).fit(dense).reconstruction_err_
+    assert error < 1.02 * NMF(5, max_iter=1000).fit(dense).reconstruction_err_
 
 
 def test_coherence_is_mean_npmi():

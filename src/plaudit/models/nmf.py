@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.sparse import csr_matrix
+from scipy.sparse import csr_matrix, diags
 
 Factor = NDArray[np.float32]
 
@@ -17,7 +17,9 @@ _SETTLED = 2e-4  # the least gain in explained variance, as a share of it, that 
 
 def factorise(matrix: csr_matrix, sizes: Sequence[int], seed: int) -> Iterator[Factor]:
     """For each number of topics, give the topics' word weights, in rows of unit length."""
-    matrix = matrix.astype(np.float32)
+    # Rows of equal length would let two-word reviews, which one topic fits exactly, set the topics.
+    emphasis = np.minimum(np.diff(matrix.indptr), 100) ** 0.25
+    matrix = (diags(emphasis) @ matrix).astype(np.float32)
     transposed = matrix.T.tocsr()
     start = _start(matrix, transposed, max(sizes), seed)
     for size in sizes:

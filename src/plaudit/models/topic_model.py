@@ -54,6 +54,12 @@ def coherence(counts: csr_matrix | csc_matrix, topics: ArrayLike) -> Floats:
     return np.array(means)
 
 
+def _by_relevance(topics: nmf.Factor) -> NDArray[np.intp]:
+    """Order each topic's words by weight, marking down those that other topics weigh too."""
+    own = topics / np.maximum(topics.sum(axis=0), 1e-30)
+    return np.argsort(-topics * own**0.3, kind="stable")
+
+
 class TopicModel:
     """`plaudit.models.Topics`, which describes the parameters, less scikit-learn's conventions."""
 
@@ -85,7 +91,7 @@ class TopicModel:
         matrix, find = self._weighted(counts), METHODS[self.method][0]
         with _one_thread():
             candidates = list(find(matrix, sizes, seed))
-            tops = [np.argsort(-topics, kind="stable")[:, : self.n_words] for topics in candidates]
+            tops = [_by_relevance(topics)[:, : self.n_words] for topics in candidates]
             scores = [coherence(by_word, top) for top in tops]
         self.coherence_by_size_ = {len(each): float(each.mean()) for each in scores}
         best = int(np.argmax([each.mean() for each in scores]))

@@ -31,7 +31,7 @@ class Topics(TopicModel, TransformerMixin, TextEstimator):
     Attributes
     ----------
     top_words_
-        Each topic's words, heaviest first. The largest topic comes first.
+        Each topic's words, most typical first. The largest topic comes first.
     coherence_, topic_coherence_
         NPMI over the fitted texts, from -1 to 1: the mean, and each topic's.
     coherence_by_size_
