@@ -2,42 +2,51 @@
 
 import html
 import json
-from functools import partial
+from functools import partial, reduce
+from operator import or_
 
 import polars as pl
 
 from plaudit.reading.table import as_text, changed, nulled
 
-_TAG_END = r"""(?:\s+[\w:-]+\s*=\s*(?:"[^"]*"|'[^']*'|[^\s<>]+)|\s+(?:controls|hidden))*\s*/?>"""
+_TAG_END = r"""(?:\s+[a-z:-]+\s*=\s*(?:"[^"]*"|'[^']*'|[^\s<>]+)|\s+(?:controls|hidden))*\s*/?>"""
+_BLOCK_TAGS = "br|p|div|li|ul|ol|h[1-6]|tr|table|hr|blockquote"
+_INLINE_TAGS = "a|b|i|u|em|strong|span|font|img|input|video|source|sup|sub|td"
 _REPLY = (
     r"(?:(?:Response|Reply) from (?:the )?(?:owner|host|property)"
     r"|(?:Owner|Management)(?:'s)? (?:[Rr]esponse|[Rr]eply))[^\n:]{0,40}[:\n](?s:.*)"
 )
+_ENTITY = r"&(?:#[0-9]{1,7}|#[xX][0-9a-fA-F]{1,6}|[a-zA-Z]{2,8}[0-9]?);"
+# In order: strings of which a cell must hold one, a pattern, and its replacement.
 # Only known tags go, so that "<3" and "[sic]" stay.
-_MARKUP = {
-    r"\x1b\[[0-9;]*m|\x00|\[\[(?:VIDEOID|ASIN):\w+\]\]|The media could not be loaded\.": "",
-    r"\r\n?|(?:_x000D_)+\n?": "\n",
-    r"([.!?,:)] ?)(?:\\[rn])+": "${1}\n",
-    r"\[\[ASIN:\w+ ([^\]]*)\]\]": "${1}",
-    r"(?is)<!--.*?-->|<style\b[^<>]*>[^<]*</style>|\[img\][^\[]*\[/img\]": "",
-    rf"(?i)</?(?:br|p|div|li|ul|ol|h[1-6]|tr|table|hr|blockquote){_TAG_END}": "\n",
-    rf"(?i)</?(?:a|b|i|u|em|strong|span|font|img|input|video|source|sup|sub|td){_TAG_END}": "",
-    r"(?i)\[/?(?:h[1-6]|o?list|\*|hr|quote|table|tr|td|th|p)(?:=[^\]]*)?\]": "\n",
-    r"(?i)\[/?(?:b|i|u|strike|spoiler|url|noparse|code|color|size)(?:=[^\]]*)?\]": "",
-    r"\n\s*\n\s*": "\n\n",
-}
-# Literals, which are cheap to find, for the few cells on which the patterns above can match.
-_MARKED_UP = r"[<\[\r\x00\x1b\\]|_x000D_|media could not"
-_ENTITY = r"&(?:#\d{1,7}|#[xX][0-9a-fA-F]{1,6}|[a-zA-Z]{2,8}\d?);"
-# What sites put around a review; group 1 stays. Beside a slow pattern is a quick sign of it.
-_FRAMES = {
-    r"(?s)^.*?\(Translated by Google\)(.*?)(?:\(Original\).*)?$": r"\(Translated by Google\)",
-    rf"\n\s*{_REPLY}": r"\n\s*(?:Re|Ow|Ma)",
-    rf"^{_REPLY}": None,
-    r"(?:\n\s*(?:(?:Read|Show|See) (?:more|less)|More)|(?:([.!?…]) ?Read more))$": None,
-    r"^(?:✅ )?(?:Trip|Not) Verified \|": None,
-    r"^\d(?:[.,]\d)? (?:out of|von|sur|de|su) 5 \w+ *\r?\n": None,
-}
+_RULES = [
+    (["\x1b", "\0"], r"\x1b\[[0-9;]*m|\x00", ""),
+    (["\r", "_x000D_"], r"\r\n?|(?:_x000D_)+\n?", "\n"),
+    (["\\n", "\\r"], r"([.!?,:)] ?)(?:\\[rn])+", "${1}\n"),
+    (["[[VIDEOID:", "[[ASIN:"], r"\[\[(?:VIDEOID|ASIN):[0-9A-Za-z]+ ?([^\]]*)\]\]", "${1}"),
+    (["The media could"], r"The media could not be loaded\.", ""),
+    (["<!--", "<style", "[img]"], r"(?s)<!--.*?-->|<style.*?</style>|\[img\].*?\[/img\]", ""),
+    (["<"], rf"(?i)</?(?:{_BLOCK_TAGS}){_TAG_END}", "\n"),
+    (["<"], rf"(?i)</?(?:{_INLINE_TAGS}){_TAG_END}", ""),
+    (["[/", "[*]"], r"(?i)\[/?(?:h[1-6]|o?list|\*|hr|quote|table|t[rdh]|p)(?:=[^\]]*)?\]", "\n"),
+    (["[/"], r"(?i)\[/?(?:[biu]|strike|spoiler|url|noparse|code|color|size)(?:=[^\]]*)?\]", ""),
+    (["\n"], r"\n\s*\n\s*", "\n\n"),
+    (["(Transl"], r"(?s)^.*?\(Translated by Google\)(.*?)(?:\(Original\).*)?$", "${1}"),
+    (["esponse", "eply"], rf"(?:^|\n)\s*{_REPLY}", ""),
+    (["\n"], r"\n\s*(?:(?:Read|Show|See) (?:more|less)|More)\s*$", ""),
+    (["Read more"], r"([.!?…]) ?Read more\s*$", "${1}"),
+    (["Verified |"], r"^(?:✅ )?(?:Trip|Not) Verified \|", ""),
+    ([" 5 "], r"^[0-5](?:[.,][0-9])? (?:out of|von|sur|de|su) 5 \S+ *\n", ""),
+]
+# A cell that matches none of these needs no tidying. They are apart because each is fast alone.
+_SIGNS = (
+    r"[<\[\r\x00\x1b\\]|_x000D_|\(Transl",
+    _ENTITY,
+    r"\n\s*(?:Re|Ow|Ma|Show |See |More|The media)",
+    r"\u3099|\u309a",
+    r"^(?:Re[sp]|Owner|Manag|The media|✅|Trip V|Not V|[0-5][ .,].{0,10} 5 )",
+    r"Read more$",
+)
 _STAR_TITLE = r"(?i)^(?:(?:one|two|three|four|five|\d) stars?$|\d[.,]\d out of 5 stars)"
 _PLACEHOLDER = (
     r"(?i)^(?:[-–—_.\s]+|#?n/?a|nan|null|none|undefined|#(?:name\?|value!|ref!|error!)|\[\]"
@@ -61,16 +70,25 @@ def clean(cells: pl.Series, *, title: bool = False) -> pl.Series:
     text = as_text(cells)
     if not text.count():
         return text
-    text = changed(text, text.str.starts_with('["'), _join_lists)
-    text = changed(text, text.str.contains(_ENTITY), _unescape)
-    text = changed(text, text.str.contains(_MARKED_UP), partial(_replace, patterns=_MARKUP))
-    for frame, sign in (_FRAMES | {_STAR_TITLE: None} if title else _FRAMES).items():
-        strip = partial(_replace, patterns={frame: "${1}"})
-        text = changed(text, text.str.contains(sign or frame), strip)
-    apart = text.cast(pl.Binary).bin.contains(_COMBINING) | text.str.contains("\u3099|\u309a")
-    text = changed(text, apart, lambda cells: cells.str.normalize("NFC"))
+    suspect = reduce(or_, map(text.str.contains, _SIGNS))
+    text = changed(text, suspect | text.cast(pl.Binary).bin.contains(_COMBINING), _tidy)
+    if title:
+        text = changed(text, text.str.contains(_STAR_TITLE), partial(_replace, _STAR_TITLE, ""))
     short = nulled(text, text.str.len_bytes() > 160)
     return nulled(text, short.str.contains(_PLACEHOLDER))
+
+
+def _tidy(text: pl.Series) -> pl.Series:
+    text = changed(text, text.str.starts_with('["'), _join_lists)
+    text = changed(text, text.str.contains(_ENTITY), _unescape)
+    for signs, pattern, replacement in _RULES:
+        signed = reduce(or_, (text.str.contains(sign, literal=True) for sign in signs))
+        text = changed(text, signed, partial(_replace, pattern, replacement))
+    return text.str.normalize("NFC")
+
+
+def _replace(pattern: str, replacement: str, text: pl.Series) -> pl.Series:
+    return as_text(text.str.replace_all(pattern, replacement))
 
 
 def without_echo(title: pl.Series, body: pl.Series) -> pl.Series:
@@ -103,10 +121,4 @@ def _unescape(text: pl.Series) -> pl.Series:
         found = text.str.extract_all(_ENTITY).explode().drop_nulls().unique().to_list()
         plain = [html.unescape(entity).replace("\xa0", " ") for entity in found]
         text = text.str.replace_many(found, plain) if found else text
-    return as_text(text)
-
-
-def _replace(text: pl.Series, patterns: dict[str, str]) -> pl.Series:
-    for pattern, replacement in patterns.items():
-        text = text.str.replace_all(pattern, replacement)
     return as_text(text)

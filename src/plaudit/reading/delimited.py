@@ -61,15 +61,11 @@ class Dialect:
 
 def sniff(head: str, expected: Sequence[str]) -> tuple[Dialect, Header]:
     """Find the separator and the header from a file's opening."""
-    from clevercsv import Detector
-
     lines = lines_of(head[:200_000])
     if declared := re.match(r'"?sep=(.)"?[\r\n]', head):
         dialect, lines = Dialect(declared[1]), ["\n", *lines[1:]]
     else:
-        sample = "".join(line[:2000] for line in lines[:40]).replace("\0", "")
-        found = Detector().detect(sample, delimiters=_DELIMITERS) if sample.strip() else None
-        dialect = Dialect(found.delimiter if found and found.delimiter else ",")
+        dialect = Dialect(_delimiter([line[:2000] for line in lines[:40]], expected))
     opening = "".join(lines[: 10 * HEAD_ROWS])
     rows = replace(dialect, padded=True).split(opening)[0][:HEAD_ROWS]
     header = find_header(rows, expected)
@@ -78,6 +74,22 @@ def sniff(head: str, expected: Sequence[str]) -> tuple[Dialect, Header]:
     if len(header.names) > 1 and first and all(cell.startswith(" ") for cell in first):
         return replace(dialect, padded=True), header
     return dialect, header
+
+
+def _delimiter(lines: list[str], expected: Sequence[str]) -> str:
+    """Take the separator that parts known column names; reviews' own punctuation can mislead."""
+    names = {
+        mark: max(known_names(line.replace('"', "").split(mark), expected) for line in lines[:10])
+        for mark in _DELIMITERS
+    }
+    best = max(names, key=names.__getitem__)
+    if names[best] > 1:
+        return best
+    from clevercsv import Detector
+
+    sample = "".join(lines).replace("\0", "")
+    found = Detector().detect(sample, delimiters=_DELIMITERS) if sample.strip() else None
+    return found.delimiter if found and found.delimiter else ","
 
 
 def is_table(head: str, dialect: Dialect, header: Header, expected: Sequence[str]) -> bool:

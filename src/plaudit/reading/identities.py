@@ -6,7 +6,7 @@ from collections.abc import Sequence
 import polars as pl
 
 from plaudit.reading.columns import Column
-from plaudit.reading.table import as_text, changed, nulled
+from plaudit.reading.table import as_text, by_distinct, changed, nulled
 
 _SUBJECTS = ("outlet", "product", "company", "location")
 _SUBJECT = " ".join(_SUBJECTS)
@@ -148,6 +148,8 @@ def _identifies(c: Column, text: Column) -> bool:
 def _key(cells: pl.Series) -> pl.Series:
     """Spell a value the same way whichever system stored it."""
     text = as_text(cells)
+    if cells.dtype.is_numeric() or not text.count():
+        return text
     text = changed(text, text.str.contains(r"^\d+\.0$"), lambda whole: whole.str.head(-2))
     accented = text.str.len_bytes() > text.str.len_chars()
     return changed(text, accented, lambda names: names.str.normalize("NFC"))
@@ -170,10 +172,14 @@ def read_authors(cells: pl.Series) -> pl.Series:
 
 def read_entities(cells: pl.Series, spellings: dict[str, str]) -> pl.Series:
     """Give places as text, with one spelling for each."""
-    names = _key(cells)
-    if not spellings:
-        return names
-    return _loosely(names).replace_strict(spellings, default=names, return_dtype=pl.String)
+
+    def spelt(distinct: pl.Series) -> pl.Series:
+        names = _key(distinct)
+        if not spellings:
+            return names
+        return _loosely(names).replace_strict(spellings, default=names, return_dtype=pl.String)
+
+    return by_distinct(cells, spelt)
 
 
 def usual_spellings(entity: Column) -> dict[str, str]:
@@ -184,7 +190,7 @@ def usual_spellings(entity: Column) -> dict[str, str]:
     names = names.with_columns(key=_loosely(names["name"])).sort(
         "count", "name", descending=[False, True]
     )
-    return dict(names.select("key", "name").rows())
+    return dict(names.filter(pl.col("key").is_duplicated()).select("key", "name").rows())
 
 
 def _loosely(names: pl.Series) -> pl.Series:

@@ -4,7 +4,7 @@ import json
 import re
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from itertools import chain, islice
+from itertools import chain, islice, repeat
 from pathlib import Path
 from typing import Any
 
@@ -233,10 +233,11 @@ def _columns(
     if depth > MAX_NESTING:
         raise _too_deep()
     for key in dict.fromkeys(chain.from_iterable(records)):
-        cells = [record.get(key) for record in records]
-        if list in map(type, cells):
+        cells = list(map(dict.get, records, repeat(key)))
+        kinds = set(map(type, cells))
+        if list in kinds:
             cells = [_as_object(cell) or cell if isinstance(cell, list) else cell for cell in cells]
-        if dict in map(type, cells):
+        if dict in kinds or (list in kinds and dict in map(type, cells)):
             inner = [cell if isinstance(cell, dict) else {} for cell in cells]
             yield from _columns(inner, f"{prefix}{key}.", depth + 1)
             cells = [None if isinstance(cell, dict) else cell for cell in cells]

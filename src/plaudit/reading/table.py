@@ -79,7 +79,7 @@ def column(raw: pl.DataFrame, name: str | None) -> pl.Series:
     """Give a column, or nulls where the frame lacks it."""
     if name is not None and name in raw:
         return unnamed(raw[name])
-    return pl.Series(dtype=pl.Null).clear(raw.height)
+    return pl.Series([None]).new_from_index(0, raw.height)
 
 
 def flatten(raw: pl.DataFrame) -> pl.DataFrame:
@@ -97,8 +97,10 @@ def as_text(series: pl.Series) -> pl.Series:
     """Spell values of any type as trimmed text: 12.0 as "12", and NaN or blank as null."""
     series = unnamed(series)
     if series.dtype.is_float():
-        series = series.fill_nan(None).cast(pl.String).str.strip_suffix(".0")
-    elif series.dtype == pl.List(pl.String):
+        return series.fill_nan(None).cast(pl.String).str.strip_suffix(".0")
+    if series.dtype.is_integer() or series.dtype == pl.Null:
+        return series.cast(pl.String)
+    if series.dtype == pl.List(pl.String):
         series = series.list.join("\n")
     elif series.dtype == pl.Binary:
         decoded = [value.decode(errors="replace") if value else None for value in series]
@@ -129,18 +131,27 @@ def changed(
     """Change the chosen values, at a cost that follows their number and not the column's size."""
     if not chosen.any():
         return series
-    chosen = chosen.fill_null(False)
-    places = (chosen.cum_sum().cast(pl.Int64) - 1).clip(0)
-    return change(series.filter(chosen)).gather(places).zip_with(chosen, series)
+    rows = chosen.arg_true()
+    order = pl.int_range(len(series), dtype=pl.UInt32, eager=True)
+    order.scatter(rows, order.head(len(rows)) + len(series))
+    return pl.concat([series, change(series.gather(rows))]).gather(order)
+
+
+def by_distinct(series: pl.Series, change: Callable[[pl.Series], pl.Series]) -> pl.Series:
+    """Change a column of few values by changing each of them once."""
+    if series.dtype != pl.String and not series.dtype.is_integer():
+        return change(series)
+    distinct = series.drop_nulls().unique(maintain_order=True)
+    results = change(distinct)
+    mapped = series.replace_strict(distinct, results, default=None, return_dtype=results.dtype)
+    return mapped.cast(results.dtype)
 
 
 def map_distinct(
     series: pl.Series, function: Callable[[str], object], dtype: type[pl.DataType]
 ) -> pl.Series:
     """Call a Python function once for each distinct string."""
-    distinct = series.drop_nulls().unique(maintain_order=True)
-    results = pl.Series([function(value) for value in distinct], dtype=dtype)
-    return series.replace_strict(distinct, results, default=None, return_dtype=dtype).cast(dtype)
+    return by_distinct(series, lambda cells: pl.Series([function(c) for c in cells], dtype=dtype))
 
 
 def first_line(error: BaseException) -> str:
