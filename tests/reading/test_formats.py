@@ -122,6 +122,11 @@ def test_a_single_column_keeps_its_commas(write):
     ]
 
 
+def test_quotes_in_reviews_do_not_hide_the_separator(write):
+    path = write("a.csv", """Review;Stars\n"A 5"" bed";1\nThe '' bed;2\n""")
+    assert read(path)["rating"].to_list() == [1, 2]
+
+
 def test_a_file_without_a_header_loses_no_row(write):
     path = write(
         "a.csv", '4,"Quiet room at the back"\n1,"The lift was broken"\n5,"Best stay yet"\n'

@@ -90,6 +90,11 @@ def test_a_title_joins_its_body_without_repeating_it(title, body, text):
     assert read(frame)["text"][0] == text
 
 
+def test_a_title_that_repeats_in_blocks_is_the_products():
+    frame = table(title=["Trail bottle"] * 6 + ["Camp stool"] * 6)
+    assert (roles(frame)["title"], roles(frame, title="title")["title"]) == (None, "title")
+
+
 def test_spans_count_the_characters_of_pros_and_cons():
     frame = pl.DataFrame(
         {"Cons": ["Noisy 😴 street", None], "Headline": ["Déjà vu", None], "Pros": ["The view"] * 2}

@@ -78,13 +78,12 @@ def sniff(head: str, expected: Sequence[str]) -> tuple[Dialect, Header]:
 
 def _delimiter(lines: list[str], expected: Sequence[str]) -> str:
     """Take the separator that parts known column names; reviews' own punctuation can mislead."""
-    names = {
-        mark: max(known_names(line.replace('"', "").split(mark), expected) for line in lines[:10])
-        for mark in _DELIMITERS
-    }
-    best = max(names, key=names.__getitem__)
-    if names[best] > 1:
-        return best
+    for opening, least in ((lines[:10], 2), (lines[:1], 1)):
+        bare = [line.replace('"', "") for line in opening]
+        names = {d: max(known_names(line.split(d), expected) for line in bare) for d in _DELIMITERS}
+        best, second = sorted(names, key=names.__getitem__, reverse=True)[:2]
+        if names[best] >= least and names[best] > names[second]:
+            return best
     from clevercsv import Detector
 
     sample = "".join(lines).replace("\0", "")
@@ -174,7 +173,7 @@ def _irregular(rows: list[list[str]], dialect: Dialect, names: list[str]) -> pl.
             row += [""] * (width - len(row))
         elif len(row) > width:
             # Surplus cells stay in the last column, so that nothing is lost.
-            surplus = any(cell.strip() for cell in row[width:])
+            surplus = width == 1 or any(cell.strip() for cell in row[width:])
             broken[index] = surplus and width > 1
             row[width - 1 :] = [
                 dialect.delimiter.join(row[width - 1 :]) if surplus else row[width - 1]

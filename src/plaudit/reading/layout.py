@@ -168,7 +168,7 @@ def detect_layout(
     place_name = settle("entity_name", place and identities.find_entity_name(free, place))
     # A kept column is someone's label, unless its name says outright that it is the review.
     wordy = [c for c in free if c not in kept.values() or _plainly_text(c, free)]
-    heading = chosen["title"] if "title" in chosen else settle("title", find_title(wordy))
+    heading = chosen["title"] if "title" in chosen else settle("title", find_title(wordy, notes))
     bodies = bodies or find_bodies(wordy, heading, notes)
     parts = passages(heading, bodies, [] if text else wordy, notes)
     free = [c for c in free if c not in bodies]

@@ -33,7 +33,7 @@ class Passage:
     versions: tuple[str, ...]
 
 
-def find_title(columns: Sequence[Column]) -> Column | None:
+def find_title(columns: Sequence[Column], notes: list[str]) -> Column | None:
     """Pick the review's own title: not a product's, a job's or a person's."""
     titles = [
         c
@@ -42,7 +42,15 @@ def find_title(columns: Sequence[Column]) -> Column | None:
         and c.meaning.only(f"title review text {_VERSION} verdict")
         and (c.words >= 0.5 or not c.examples)
     ]
+    for c in [c for c in titles if _in_blocks(c) and not c.meaning.has("review")]:
+        titles.remove(c)
+        notes.append(f"{c.name!r} repeats like a product's title, so it is not read as text.")
     return min(titles, key=_title_rank, default=None)
+
+
+def _in_blocks(c: Column) -> bool:
+    """Say whether each value fills one long run of rows."""
+    return len(c.filled) >= 10 and c.variety <= 0.2 and len(c.filled.rle()) == c.distinct
 
 
 def _title_rank(c: Column) -> tuple[bool, ...]:
