@@ -104,6 +104,9 @@ class Texts(NamedTuple):
 
     def chunks(self, size: int = 1 << 19) -> Iterator[Texts]:
         """Runs of whole texts, about `size` bytes each; at least one, even if empty."""
+        if len(self.data) <= size:
+            yield self
+            return
         cuts = np.unique(np.searchsorted(self.offsets, np.arange(size, len(self.data), size)))
         bounds = [0, *cuts[cuts < self.size].tolist(), self.size]
         for i in range(len(bounds) - 1):

@@ -1,6 +1,6 @@
 """Group tokens into sentences."""
 
-from functools import cache, cached_property
+from functools import cache
 
 import numpy as np
 from numpy.typing import NDArray
@@ -63,7 +63,7 @@ class Parsed:
     def __init__(self, tokens: Tokens, keys: Keys, bounds: Positions, offsets: Positions) -> None:
         self.tokens, self.keys, self.bounds, self.offsets = tokens, keys, bounds, offsets
 
-    @cached_property
+    @property
     def reviews(self) -> Positions:
         """The review that holds each sentence."""
         return owners(self.offsets)

@@ -6,6 +6,7 @@ from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import contextmanager
+from itertools import chain, islice
 from typing import TypeVar
 
 Item = TypeVar("Item")
@@ -34,8 +35,10 @@ def single_threaded() -> Iterator[None]:
 
 def in_parallel(function: Callable[[Item], Result], items: Iterable[Item]) -> Iterator[Result]:
     """Map over threads, in order, holding only a few items at a time."""
-    threads = thread_count()
-    if threads == 1:
+    rest = iter(items)
+    opening = list(islice(rest, 2))
+    items = chain(opening, rest)
+    if len(opening) < 2 or (threads := thread_count()) == 1:
         yield from map(function, items)
         return
     with ThreadPoolExecutor(threads) as pool:

@@ -89,7 +89,7 @@ def tokenize(texts: Texts, *, lowercase: bool = True) -> Tokens:
 
 
 @step
-def _decode(data: Bytes, i: int) -> tuple[int, int]:
+def decode(data: Bytes, i: int) -> tuple[int, int]:
     """The code point at byte i, and where the next one starts."""
     lead = data[i] + 0
     if lead < 0x80:
@@ -133,7 +133,7 @@ def _word(
     """Spell the word or number at byte i; give where it ends, in data and in letters."""
     last = before = -1
     while i < end:
-        point, after = _decode(data, i)
+        point, after = decode(data, i)
         if point >= TABLE_SIZE:
             break
         kind, point = kinds[point], folded[point] + 0
@@ -164,7 +164,7 @@ def _stop(
     """Spell a run of terminators as one of  .  ..  !  !!  ?  ??  ?!"""
     count, cries, asks = 0, False, False
     while i < end:
-        point, after = _decode(data, i)
+        point, after = decode(data, i)
         if point >= TABLE_SIZE or kinds[point] != TERMINATOR:
             break
         count += 2 if point == 0x2026 else 1
@@ -207,7 +207,7 @@ def _scan(
                     flags[count] = gap | CAPITAL * capital
                     count, gap, i, n = count + 1, AFTER_SPACE, i + size + 1, n + size
                     continue
-            point, i = _decode(data, start)
+            point, i = decode(data, start)
             kind = kinds[point] if point < TABLE_SIZE else UNSPACED
             after_word = gap == 0 and count > first and flags[count - 1] & KIND <= NUMBER
 

@@ -1,0 +1,61 @@
+"""Find the texts that are confidently not English.
+
+The built-in model's own vocabulary passes nearly all English at no cost. Only texts with many
+unfamiliar words go on to py3langid, which names the language.
+"""
+
+import threading
+from functools import cache
+from typing import Any
+
+import numpy as np
+
+from plaudit.models.builtin import ENGLISH_WORDS, OTHER_SCRIPT, WORDS, Encoded
+
+ENGLISH = "en"
+_FEWEST_WORDS = 3
+_SAMPLE_CHARACTERS = 400
+# The choice is among these, since short texts are easily taken for a rare neighbour.
+_NAMES = (
+    "af Afrikaans am Amharic ar Arabic az Azerbaijani bg Bulgarian bn Bengali ca Catalan cs Czech "
+    "cy Welsh da Danish de German el Greek en English es Spanish et Estonian eu Basque fa Persian "
+    "fi Finnish fr French gu Gujarati he Hebrew hi Hindi hr Croatian hu Hungarian hy Armenian "
+    "id Indonesian is Icelandic it Italian ja Japanese ka Georgian kk Kazakh km Khmer kn Kannada "
+    "ko Korean lo Lao lt Lithuanian lv Latvian mk Macedonian ml Malayalam mn Mongolian mr Marathi "
+    "ms Malay mt Maltese my Burmese ne Nepali nl Dutch no Norwegian pa Punjabi pl Polish "
+    "pt Portuguese ro Romanian ru Russian si Sinhala sk Slovak sl Slovene sq Albanian sr Serbian "
+    "sv Swedish sw Swahili ta Tamil te Telugu th Thai tl Tagalog tr Turkish uk Ukrainian ur Urdu "
+    "vi Vietnamese zh Chinese"
+)
+NAMES = dict(zip(_NAMES.split()[::2], _NAMES.split()[1::2], strict=True))
+_loading = threading.Lock()
+
+
+@cache
+def _identifier() -> Any:
+    from py3langid.langid import MODEL_FILE, LanguageIdentifier
+
+    identifier = LanguageIdentifier.from_model_file(MODEL_FILE, norm_probs=True)
+    identifier.set_languages(NAMES.keys() & set(identifier.nb_classes))
+    return identifier
+
+
+def other_languages(batch: Encoded) -> dict[int, str]:
+    """The ISO 639 code of each review in the batch that is confidently not English, by row."""
+    words, familiar = batch.totals[:, WORDS], batch.totals[:, ENGLISH_WORDS]
+    foreign_script = batch.totals[:, OTHER_SCRIPT] * 2 > words
+    # Two words that English lacks are often just names; it takes more to raise doubt.
+    doubtful = (words >= _FEWEST_WORDS) & (familiar < 0.7 * words - 1)
+    rows = np.flatnonzero(doubtful | foreign_script)
+    if not len(rows):
+        return {}
+    with _loading:
+        identifier = _identifier()
+    found = {}
+    texts = batch.parsed.tokens.texts.take(rows).to_list()
+    for row, text in zip(rows.tolist(), texts, strict=True):
+        code, chance = identifier.classify(text[:_SAMPLE_CHARACTERS].lower())
+        sure = foreign_script[row] or words[row] >= 8 or chance > 0.25
+        if sure and code != ENGLISH:
+            found[row] = code
+    return found

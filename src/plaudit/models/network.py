@@ -1,0 +1,189 @@
+"""The built-in model's network: a two-way GRU, max and mean pooling, and one hidden layer.
+
+Each word's embedding and input weights are folded into one row of a table. Spans of like length
+step together, so that the processor always has independent work. A span's result depends on
+that span alone: never on its batch or on the number of threads.
+"""
+
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from plaudit.models.simd import WIDTH, larger, load, prefetch, product, smaller, store
+from plaudit.text.buffers import Positions
+from plaudit.text.jit import kernel, step
+from plaudit.text.vocabulary import Ids
+
+Floats = NDArray[np.float32]
+Shorts = NDArray[np.int16]
+
+_LANES = 16
+_GATES = 3 * WIDTH  # reset, update, candidate
+_POOLED = 4 * WIDTH  # max and mean, in each direction
+# Fixed-point scales: inputs reach 32, recurrent weights 16 and states 1.
+_INPUT, _WEIGHT, _STATE = 1024, 2048, 4096
+
+
+def _on_cache_line(size: int, dtype: type) -> NDArray[Any]:
+    room: NDArray[Any] = np.empty(size + 64, dtype)
+    return room[-room.ctypes.data % 64 // room.itemsize :][:size]
+
+
+def aligned(values: NDArray[Any], dtype: type) -> NDArray[Any]:
+    """A flat copy that starts on a cache line."""
+    flat = _on_cache_line(values.size, dtype)
+    flat[:] = values.ravel()
+    return flat
+
+
+class Network:
+    """Runs the network. `weights` uses PyTorch's layout and gate order, one row a direction."""
+
+    def __init__(self, weights: Mapping[str, NDArray[Any]]) -> None:
+        # sigmoid(x) = (1 + tanh(x / 2)) / 2, so halving two gates leaves only tanh to compute.
+        halve = np.repeat(np.array([0.5, 0.5, 1], np.float32), WIDTH)
+        bias = weights["input_bias"] + weights["state_bias"] * (halve < 1)
+        inputs = (weights["input_weight"] * halve[:, None] * _INPUT).reshape(2 * _GATES, -1)
+        embedding = weights["embedding"], weights["embedding_scale"]
+        table = _on_cache_line(len(embedding[0]) * 2 * _GATES, np.int16)
+        row = np.empty(embedding[0].shape[1] + 2 * _GATES, np.float32)
+        _fold(*embedding, *self._layer(inputs, (bias * halve * _INPUT).ravel()), row, table)
+        recurrent = (weights["state_weight"] * (0.5 * _WEIGHT)).reshape(6, WIDTH, WIDTH // 2, 2)
+        self._arrays = (
+            table,
+            aligned(np.rint(recurrent.transpose(0, 2, 1, 3)), np.int16),
+            aligned(weights["state_bias"][:, 2 * WIDTH :] * 0.5, np.float32),
+            *self._layer(weights["hidden_weight"], weights["hidden_bias"]),
+            *self._layer(weights["output_weight"], weights["output_bias"]),
+        )
+        self.outputs = len(weights["output_bias"])
+
+    @staticmethod
+    def _layer(weight: Floats, bias: Floats) -> tuple[Floats, Floats]:
+        spare = -len(bias) % WIDTH
+        padded = np.pad(weight, ((0, spare), (0, 0))).T
+        return aligned(padded, np.float32), aligned(np.pad(bias, (0, spare)), np.float32)
+
+    def run(self, ids: Ids, firsts: Positions, stops: Positions) -> Floats:
+        """The outputs for each non-empty span ``ids[firsts[i]:stops[i]]``, a row a span."""
+        order = (firsts - stops).argsort()
+        out = np.empty((len(order), self.outputs), np.float32)
+        work = np.empty(_LANES * (WIDTH + _GATES + _POOLED) + 512, np.float32)
+        states = np.empty((_LANES + 1) * WIDTH, np.int16)
+        _run(ids, firsts[order], stops[order], order, *self._arrays, work, states, out)
+        return out
+
+
+@step
+def _tanh(x: Any) -> Any:
+    """A Padé approximant, within 0.0014 of tanh."""
+    x = smaller(larger(x, -3.646), 3.646)
+    square = x * x
+    return x * ((square + 105.0) * square + 945.0) / ((square * 15.0 + 420.0) * square + 945.0)
+
+
+@step
+def _dense(inputs: Floats, weight: Floats, bias: Floats, floor: float, out: Floats) -> None:
+    size = len(bias)
+    for j in range(0, size, WIDTH):
+        # Four sums, so that each addition need not wait for the one before.
+        a = load(bias, j)
+        b = c = d = a * 0.0
+        for i in range(0, len(inputs), 4):
+            at = i * size + j
+            a = a + load(weight, at) * inputs[i]
+            b = b + load(weight, at + size) * inputs[i + 1]
+            c = c + load(weight, at + 2 * size) * inputs[i + 2]
+            d = d + load(weight, at + 3 * size) * inputs[i + 3]
+        store(out, j, larger(a + b + c + d, floor))
+
+
+@kernel
+def _fold(
+    embedding: NDArray[np.int8],
+    scale: Floats,
+    weight: Floats,
+    bias: Floats,
+    row: Floats,
+    table: Shorts,
+) -> None:
+    vector, folded = row[: embedding.shape[1]], row[embedding.shape[1] :]
+    for word in range(len(embedding)):
+        for i in range(len(vector)):
+            vector[i] = embedding[word, i] * scale[word]
+        _dense(vector, weight, bias, -32767.0, folded)
+        for at in range(0, len(folded), WIDTH):
+            store(table, word * len(folded) + at, smaller(load(folded, at), 32767.0))
+
+
+@kernel
+def _run(
+    ids: Ids,
+    firsts: Positions,
+    stops: Positions,
+    order: Positions,
+    table: Shorts,
+    recurrent: Shorts,
+    candidate_bias: Floats,
+    hidden_weight: Floats,
+    hidden_bias: Floats,
+    output_weight: Floats,
+    output_bias: Floats,
+    work: Floats,
+    quantised: Shorts,
+    out: Floats,
+) -> None:
+    work = work[-np.int64(work.ctypes.data) % 64 // 4 :]
+    quantised = quantised[-np.int64(quantised.ctypes.data) % 64 // 2 :]
+    states, gates = work, work[_LANES * WIDTH :]
+    pooled = gates[_LANES * _GATES :]
+    hidden = pooled[_LANES * _POOLED :][: len(hidden_bias)]
+    unit, square = 1 / (_WEIGHT * _STATE), WIDTH * WIDTH
+    for group in range(0, len(order), _LANES):
+        lanes = _LANES if group + _LANES < len(order) else len(order) - group
+        first, stop = firsts[group:], stops[group:]
+        for way in range(2):
+            matrix, pool = recurrent[way * 3 * square :], pooled[way * WIDTH :]
+            for lane in range(lanes):
+                store(states, lane * WIDTH, 0.0)
+                store(quantised, lane * WIDTH, 0.0)
+                store(pool, lane * _POOLED, -1.0)
+                store(pool, lane * _POOLED + 2 * WIDTH, 0.0)
+            active = lanes
+            for t in range(stop[0] - first[0]):
+                while stop[active - 1] - first[active - 1] <= t:
+                    active -= 1
+                for lane in range(active):
+                    row = (ids[stop[lane] - 1 - t if way else first[lane] + t] * 2 + way) * _GATES
+                    for gate in range(3):
+                        prefetch(table, row + gate * WIDTH)
+                        total = product(matrix, gate * square, quantised, lane * WIDTH)
+                        store(gates, lane * _GATES + gate * WIDTH, total * unit)
+                for lane in range(active):
+                    row = (ids[stop[lane] - 1 - t if way else first[lane] + t] * 2 + way) * _GATES
+                    at = lane * _GATES
+                    reset = _tanh(load(table, row) * (1 / _INPUT) + load(gates, at))
+                    keep = _tanh(load(table, row + WIDTH) * (1 / _INPUT) + load(gates, at + WIDTH))
+                    carried = load(gates, at + 2 * WIDTH) + load(candidate_bias, way * WIDTH)
+                    fresh = load(table, row + 2 * WIDTH) * (1 / _INPUT) + carried
+                    store(gates, at, reset * carried + fresh)
+                    store(gates, at + WIDTH, keep * 0.5 + 0.5)
+                for lane in range(active):
+                    new = _tanh(load(gates, lane * _GATES))
+                    keep = load(gates, lane * _GATES + WIDTH)
+                    state = (load(states, lane * WIDTH) - new) * keep + new
+                    store(states, lane * WIDTH, state)
+                    store(quantised, lane * WIDTH, state * _STATE)
+                    at = lane * _POOLED
+                    store(pool, at, larger(state, load(pool, at)))
+                    store(pool, at + 2 * WIDTH, state + load(pool, at + 2 * WIDTH))
+        for lane in range(lanes):
+            features = pooled[lane * _POOLED : (lane + 1) * _POOLED]
+            for at in range(2 * WIDTH, _POOLED, WIDTH):
+                store(features, at, load(features, at) * (1 / (stop[lane] - first[lane])))
+            _dense(features, hidden_weight, hidden_bias, 0.0, hidden)
+            _dense(hidden, output_weight, output_bias, -np.inf, gates)
+            for k in range(out.shape[1]):
+                out[order[group + lane], k] = gates[k]

@@ -1,0 +1,182 @@
+"""Score and split texts: the plain Python calls."""
+
+from collections.abc import Callable, Iterable, Iterator
+from itertools import chain
+from typing import Any
+
+import numpy as np
+import polars as pl
+from numpy.typing import NDArray
+
+from plaudit.errors import InputError
+from plaudit.models.builtin import LABELS, Encoded
+from plaudit.models.language import ENGLISH, other_languages
+from plaudit.models.network import Floats
+from plaudit.models.scorer import Scorer, as_scorer
+from plaudit.text.buffers import Positions, Texts, offsets_of, owners
+from plaudit.text.columns import as_texts, check_column
+from plaudit.text.sentences import Parsed, parse, parse_sentences
+from plaudit.text.threads import in_parallel
+
+_LABELS = pl.Series("label", LABELS)
+_ROWS = 16_384  # of a Python list, packed at a time while the threads score earlier ones
+_FEW = 8
+
+
+def sentiment_columns(chances: Floats) -> dict[str, Any]:
+    """The label and score that go with each row of probabilities."""
+    best = chances.argmax(axis=1).astype(np.uint32)
+    score = chances[:, 2].astype(np.float64) - chances[:, 0]
+    return {"label": _LABELS.gather(best), "score": score}
+
+
+def span_columns(parsed: Parsed, reviews: Positions, firsts: Positions, stops: Positions) -> Any:
+    """Where spans of tokens start and end in their reviews, in characters, and their text."""
+    tokens = parsed.tokens
+    places = np.concatenate([tokens.starts[firsts], tokens.ends[stops - 1]])
+    start, end = np.split(tokens.texts.characters(np.tile(reviews, 2), places), 2)
+    return {"start": start, "end": end, "text": tokens.quote(firsts, stops).to_series()}
+
+
+def _frame(
+    chances: Floats, present: NDArray[np.bool_], languages: dict[int, str], scorer: Scorer
+) -> pl.DataFrame:
+    scored = present.copy()
+    if scorer.english_only and languages:
+        scored[list(languages)] = False
+    names = [f"p_{label}" for label in LABELS]
+    if len(chances) <= _FEW:  # for a handful of rows, lists are quicker than columns
+        rows = [row if ok else None for row, ok in zip(chances.tolist(), scored, strict=True)]
+        spoken = [languages.get(i, ENGLISH) if ok else None for i, ok in enumerate(present)]
+        columns = [
+            pl.Series("label", [r and LABELS[r.index(max(r))] for r in rows], pl.String),
+            pl.Series("score", [r and r[2] - r[0] for r in rows], pl.Float64),
+            *(pl.Series(n, [r and r[k] for r in rows], pl.Float64) for k, n in enumerate(names)),
+        ]
+        return pl.DataFrame([*columns, pl.Series("language", spoken, pl.String)])
+    split = np.ascontiguousarray(chances.T, np.float64)
+    frame = pl.DataFrame(sentiment_columns(chances) | dict(zip(names, split, strict=True)))
+    if not scored.all():
+        frame = frame.select(pl.when(pl.Series(scored)).then(pl.all()).name.keep())
+    return frame.hstack([language_column(present, languages)])
+
+
+def language_column(present: NDArray[np.bool_], languages: dict[int, str]) -> pl.Series:
+    """Each row's language: null where it is blank, English unless found to be another."""
+    codes = present.astype(np.uint32)
+    codes[list(languages)] = np.arange(len(languages)) + 2
+    return pl.Series("language", [None, ENGLISH, *languages.values()], pl.String).gather(codes)
+
+
+def _chunks(texts: Any) -> Iterator[Texts]:
+    if isinstance(texts, list | tuple | pl.Series) and len(texts) > _ROWS:
+        for start in range(0, len(texts), _ROWS):
+            yield from as_texts(texts[start : start + _ROWS]).chunks()
+    else:
+        yield from as_texts(texts).chunks()
+
+
+def _gather(work: Callable[[Any], pl.DataFrame], chunks: Iterable[Any]) -> pl.DataFrame:
+    frames = list(in_parallel(work, chunks))
+    return frames[0] if len(frames) == 1 else pl.concat(frames, rechunk=False)
+
+
+def score(texts: Any, *, model: Any = None) -> pl.DataFrame:
+    """Score each text as negative, neutral or positive.
+
+    Parameters
+    ----------
+    texts
+        A list, a NumPy array, or a pandas, polars or Arrow column. Each text may be a clause, a
+        sentence or a whole review.
+    model
+        A fitted classifier or the path of a saved one; by default, the built-in model.
+
+    Returns
+    -------
+    polars.DataFrame
+        A row a text: `label`, `score` (``p_positive - p_negative``), `p_negative`, `p_neutral`,
+        `p_positive` and `language`. A missing or blank text gives nulls. So does text in
+        another language under an English model, with `language` naming it.
+
+    Examples
+    --------
+    >>> score(["The staff were not friendly", "Lovely quiet room", None])["label"].to_list()
+    ['negative', 'positive', None]
+    """
+    scorer = as_scorer(model)
+
+    def work(chunk: Texts) -> pl.DataFrame:
+        batch = Encoded.of(chunk)
+        offsets = batch.parsed.offsets
+        chances = scorer.score_encoded(batch).reviews
+        return _frame(chances, offsets[1:] > offsets[:-1], other_languages(batch), scorer)
+
+    return _gather(work, _chunks(texts))
+
+
+def score_sentences(
+    documents: Iterable[Iterable[str | None]], *, model: Any = None
+) -> pl.DataFrame:
+    """Score ready-cut sentences, given as a list for each document.
+
+    The result has a row a sentence, in order, with the columns of `score`. The built-in model
+    scores each sentence by itself; a hidden CRF also weighs the document around it. The
+    language is the document's.
+
+    Examples
+    --------
+    >>> score_sentences([["Superb food.", "Rude waiter."]])["label"].to_list()
+    ['positive', 'negative']
+    """
+    check_column(documents)
+    listed = documents.to_pylist() if hasattr(documents, "to_pylist") else list(documents)
+    if any(isinstance(document, str) for document in listed):
+        raise InputError(
+            "Expected a list of sentences for each document but found a string. "
+            "Use plaudit.split to cut texts into sentences, or plaudit.score to score them whole."
+        )
+    lists = [list(document) if isinstance(document, Iterable) else [] for document in listed]
+    scorer = as_scorer(model)
+
+    def work(group: list[list[Any]]) -> pl.DataFrame:
+        offsets = offsets_of(np.array([len(document) for document in group], np.int64))
+        parsed, kept = parse_sentences(as_texts(list(chain.from_iterable(group))), offsets)
+        batch = Encoded(parsed)
+        chances = np.zeros((len(kept), 3), np.float32)
+        chances[kept] = scorer.score_encoded(batch).sentences
+        foreign, document = other_languages(batch), owners(offsets)
+        rows = np.flatnonzero(np.isin(document, list(foreign)) & kept).tolist()
+        return _frame(chances, kept, {row: foreign[document[row]] for row in rows}, scorer)
+
+    return _gather(work, (lists[i : i + 1000] for i in range(0, len(lists) or 1, 1000)))
+
+
+def split(texts: Any) -> pl.DataFrame:
+    """Cut texts into sentences.
+
+    Returns
+    -------
+    polars.DataFrame
+        A row a sentence: `review` (the text's position, from 0), `start` and `end` (in
+        characters) and `text`. A missing or blank text has no rows.
+
+    Examples
+    --------
+    >>> split(["Room no. 12 was spotless.Breakfast was cold."]).rows()
+    [(0, 0, 25, 'Room no. 12 was spotless.'), (0, 25, 44, 'Breakfast was cold.')]
+    """
+
+    def numbered() -> Iterator[tuple[int, Texts]]:
+        before = 0
+        for chunk in _chunks(texts):
+            yield before, chunk
+            before += chunk.size
+
+    def work(item: tuple[int, Texts]) -> pl.DataFrame:
+        parsed = parse(item[1])
+        reviews = parsed.reviews
+        spans = span_columns(parsed, reviews, parsed.bounds[:-1], parsed.bounds[1:])
+        return pl.DataFrame({"review": reviews + item[0], **spans})
+
+    return _gather(work, numbered())
