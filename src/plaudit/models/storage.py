@@ -23,7 +23,13 @@ FILE_NAME = "model.npz"  # within a folder
 
 # Each class that may be stored, and its module within plaudit.
 CLASSES = {
+    "Adapted": "models.adaptation",
+    "Chain": "models.chain",
+    "DocumentAsSentences": "models.hidden_crf",
+    "ForeignModel": "models.foreign",
     "FrequencyLogistic": "models.frequency_logistic",
+    "HiddenCRF": "models.hidden_crf",
+    "Learnt": "models.learnt",
     "Lexicon": "models.lexicon",
     "Logistic": "models.logistic",
     "NBSVM": "models.nbsvm",
@@ -34,6 +40,7 @@ CLASSES = {
     "TopicModel": "models.topic_model",
     "Topics": "models.topics",
     "Vectorizer": "text.vectorizer",
+    "VoteFlip": "models.vote_flip",
 }
 
 _HEADER = "plaudit"

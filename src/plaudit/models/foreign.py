@@ -1,0 +1,76 @@
+"""Learn the overall sentiment of reviews in other languages from their own stars."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import polars as pl
+
+from plaudit.models.adaptation import FEWEST_A_SIDE, FEWEST_RATED, folds_of
+from plaudit.models.builtin import NEGATIVE, POSITIVE
+from plaudit.models.labels import sentiment_of_stars, sentiment_probabilities
+from plaudit.models.network import Floats
+from plaudit.text.buffers import Texts
+from plaudit.text.sentences import parse
+
+FOLDS = 5
+LOWEST_ACCURACY = 0.65  # balanced and held out
+# Code-mixed text is given many different names, so languages with few reviews are pooled.
+THE_REST = "other"
+
+
+@dataclass(frozen=True)
+class ForeignModel:
+    """A classifier for each fold of one language's reviews, learnt from the other folds."""
+
+    classifiers: list[Any]
+
+    def probabilities(self, texts: Texts) -> Floats:
+        """Negative against positive; the neutral column is zero."""
+        folds, chances = folds_of(parse(texts), FOLDS), np.zeros((texts.size, 3), np.float32)
+        for fold in np.unique(folds):
+            rows = np.flatnonzero(folds == fold)
+            chances[rows] = sentiment_probabilities(self.classifiers[fold], texts.take(rows))
+        return chances
+
+
+def _learn(reviews: pl.DataFrame) -> tuple[ForeignModel, float] | None:
+    classes = reviews["class"].to_numpy()
+    sides = [classes == NEGATIVE, classes == POSITIVE]
+    if len(classes) < FEWEST_RATED or min(side.sum() for side in sides) < FEWEST_A_SIDE:
+        return None
+    texts = Texts.from_series(reviews["text"])
+    folds = folds_of(parse(texts), FOLDS)
+    others = [np.flatnonzero(folds != fold) for fold in range(FOLDS)]
+    if any(len(set(classes[rows])) < 2 for rows in others):
+        return None
+    model = ForeignModel([classifier().fit(texts.take(rows), classes[rows] - 1) for rows in others])
+    right = model.probabilities(texts).argmax(axis=1) == classes
+    return model, float(np.mean([right[side].mean() for side in sides]))
+
+
+def classifier() -> Any:
+    """The unfitted classifier that each language gets."""
+    from plaudit.models.logistic import Logistic
+
+    return Logistic(class_weight="balanced")
+
+
+def learn_languages(reviews: pl.DataFrame) -> tuple[dict[str, ForeignModel], list[dict[str, Any]]]:
+    """Fit what can be fitted on non-English `text`, `stars` and `language`, and say how it went."""
+    classes = pl.Series("class", sentiment_of_stars(reviews["stars"].to_numpy()))
+    signed = reviews.with_columns(classes).filter(pl.col("class").is_in([NEGATIVE, POSITIVE]))
+    named = pl.when(pl.len().over("language") >= FEWEST_RATED).then("language")
+    models, reports = {}, []
+    for (language,), part in signed.group_by(
+        named.otherwise(pl.lit(THE_REST)), maintain_order=True
+    ):
+        if learnt := _learn(part):
+            model, accuracy = learnt
+            kept = accuracy >= LOWEST_ACCURACY
+            reports.append(
+                {"language": language, "reviews": len(part), "accuracy": accuracy, "kept": kept}
+            )
+            if kept:
+                models[language] = model
+    return models, reports
