@@ -8,7 +8,7 @@ from typing import Annotated
 import typer
 
 from plaudit import __version__
-from plaudit.cli.console import printable
+from plaudit.cli.console import printable, tolerate_any_encoding
 from plaudit.errors import InputError
 
 COMMANDS = ("analyze", "demo", "score", "explain", "train", "evaluate", "words", "topics")
@@ -45,6 +45,7 @@ def application(names: tuple[str, ...] = COMMANDS) -> typer.Typer:
 def main(arguments: list[str] | None = None) -> None:
     """Run a command. Bad input exits 2 with one message and no traceback."""
     arguments = sys.argv[1:] if arguments is None else arguments
+    tolerate_any_encoding()
     named = tuple(name for name in arguments[:1] if name in COMMANDS)
     try:
         application(named or COMMANDS)(arguments, prog_name="plaudit")

@@ -1,5 +1,6 @@
 """What commands print: results to stdout, progress to stderr, never a control character."""
 
+import io
 import json
 import re
 import sys
@@ -57,3 +58,9 @@ def progress() -> Iterator[Callable[[str], None]]:
 
     with Console(stderr=True).status("Starting") as status:
         yield lambda step: status.update(Text(printable(step)))
+
+
+def tolerate_any_encoding() -> None:
+    """Show a character that the terminal's encoding lacks as "?" instead of failing."""
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="replace")

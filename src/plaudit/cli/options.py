@@ -24,3 +24,4 @@ Neutral = Annotated[
     bool, Option("--neutral", help="Take three stars as neutral instead of leaving them out.")
 ]
 Seed = Annotated[int, Option(min=0, help="Seed for what is drawn at random.")]
+Engine = Annotated[str, Option(help="local, or spark with the spark extra.")]

@@ -1,0 +1,1 @@
+"""Statistics on tallies: the scorecard, impact, peers, changes and the findings."""
