@@ -125,8 +125,8 @@ def _find_ngrams(
     slots, offsets = np.empty(8 * most + 8, np.int32), np.empty_like(terms.offsets)
     keys, counts = np.empty(room, np.uint64), np.empty(room, np.int32)
     origins = np.empty(room, np.int64)
-    out = offsets, keys, counts, origins
-    n = _count(terms.offsets, terms.keys, *sizes, int(not binary), slots, *out)
+    (shortest, longest), out = sizes, (slots, offsets, keys, counts, origins)
+    n = _count(terms.offsets, terms.keys, shortest, longest, int(not binary), *out)
     return _Found(terms, offsets, keys[:n], counts[:n], origins[:n])
 
 
@@ -155,14 +155,15 @@ def _alphabetical(words: pl.Series, parts: Ids) -> tuple[Ngrams, Positions]:
     used[parts] = True
     spelt = words.filter(used[:-1])
     ranks = np.full(len(used), -1, np.int32)
-    ranks[:-1][used[:-1]] = spelt.rank("dense").to_numpy() - 1
+    ranks[:-1][used[:-1]] = places = spelt.rank("dense").to_numpy() - 1
+    distinct = spelt.gather(_inverse(places, places.max() + 1 if len(places) else 0))
     parts = ranks.take(parts)
     key = parts[:, 0].astype(np.int64)
     for place in range(1, parts.shape[1]):
         key = np.unique_inverse(key)[1] if place > 1 else key  # stay within 64 bits
         key = key * (len(spelt) + 1) + parts[:, place]
     order = np.argsort(key)
-    return Ngrams(spelt.unique().sort().to_list(), parts.take(order, axis=0)), order
+    return Ngrams(distinct.to_list(), parts.take(order, axis=0)), order
 
 
 def _inverse(order: Positions, size: int) -> Ids:

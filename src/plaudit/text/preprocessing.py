@@ -16,7 +16,7 @@ from plaudit.text.columns import as_texts
 from plaudit.text.jit import kernel
 from plaudit.text.numbering import Numbering
 from plaudit.text.tokens import AFTER_BREAK, HANDLE, KIND, STOP, WORD, tokenize
-from plaudit.text.vocabulary import Keys, WordClasses, text_keys, token_keys
+from plaudit.text.vocabulary import Ids, Keys, WordClasses, slot_of, text_keys, token_keys
 from plaudit.text.wordlists import CONTRASTS, NEGATORS, STOP_WORDS
 
 NEGATED = "_NEG"
@@ -84,8 +84,10 @@ class Preprocessing:
 
         listed = () if self.stop_words is None else self.stop_words
         dropped = STOP_WORDS if isinstance(listed, str) else listed
+        # Each listed word in a text costs a mispredicted branch, so list only those needed.
+        scope = (NEGATORS, CONTRASTS) if self.negation else ((), ())
         retweets = ["rt"] * bool(self.remove_handles)
-        return WordClasses([spelt(words) for words in (dropped, NEGATORS, CONTRASTS, retweets)])
+        return WordClasses([spelt(words) for words in (dropped, *scope, retweets)])
 
     def terms(self, texts: Texts) -> Terms:
         """Cut a batch of texts into terms."""
@@ -98,14 +100,16 @@ class Preprocessing:
         window = len(keys) if self.negation is True else int(self.negation)
         offsets, kept = np.empty_like(tokens.offsets), np.empty(len(keys), np.int64)
         negated = np.empty(len(keys), np.bool_)
-        bits = self._classes.find(keys)
-        count = _select(tokens.offsets, tokens.flags, bits, kinds, window, offsets, kept, negated)
-        kept = kept[:count]
+        classes = self._classes
+        lookup = classes.vocabulary.slots, classes.vocabulary.keys, classes.bits
+        rules = kinds, window, *lookup
+        count = _select(tokens.offsets, tokens.flags, keys, *rules, offsets, kept, negated)
+        keys, kept = keys[:count], kept[:count]
         if not self.stem and not window:
-            return Terms(offsets, keys.take(kept), forms, kept)
+            return Terms(offsets, keys, forms, kept)
 
         # Respell each distinct word once.
-        ids, firsts = Numbering().add(keys.take(kept))
+        ids, firsts = Numbering().add(keys)
         words = forms.take(kept[firsts]).to_series().to_list()
         words = Stemmer("english", 0).stemWords(words) if self.stem else words
         forms = as_texts(words + [word + NEGATED for word in words if window])
@@ -125,26 +129,31 @@ class Preprocessing:
 def _select(
     bounds: Positions,
     flags: Bytes,
-    bits: NDArray[np.uint16],
+    keys: Keys,
     kinds: NDArray[np.bool_],
     window: int,
+    slots: Ids,
+    known: Keys,
+    bits: NDArray[np.uint16],
     offsets: Positions,
     kept: Positions,
     negated: NDArray[np.bool_],
 ) -> int:
+    """List the tokens that are kept, and move their keys to the front of `keys`."""
     count = 0
     for row in range(len(bounds) - 1):
         offsets[row] = count
         first, stop = bounds[row], bounds[row + 1]
         reach = -1  # the last token that a negator covers
         for t in range(first, stop):
-            kind, word = flags[t] & KIND, bits[t]
+            kind, word = flags[t] & KIND, bits[slots[slot_of(keys[t], slots, known)]]
             # "RT" is a retweet mark only where it opens a text or leads to a handle.
             if word & _RETWEET and (t == first or (t + 1 < stop and flags[t + 1] & KIND == HANDLE)):
                 continue
             ends = (kind >= STOP) | (word & _CONTRAST != 0) | (flags[t] & AFTER_BREAK != 0)
             reach = -1 if ends else reach
             kept[count], negated[count] = t, (t <= reach) & (kind == WORD) & (word & _NEGATOR == 0)
+            keys[count] = keys[t]
             reach = t + window if word & _NEGATOR else reach
             count += kinds[kind] & (word & _DROPPED == 0)
     offsets[len(bounds) - 1] = count
