@@ -25,6 +25,17 @@ ASPECTS = {
 }
 ASPECT_COLUMNS = [f"{field}.{name}" for field, names in ASPECTS.items() for name in names]
 
+# Sentences that the tests expect the model to get right without having seen them.
+CHECKS = [
+    "The staff were friendly and the room was clean",
+    "The bathroom was never dirty",
+    "Not noisy at all, very peaceful",
+    "The staff were not friendly",
+    "Not a good stay, the room was dirty",
+    "Poor wifi and a cold shower",
+    "Would not recommend, rude staff",
+    "Amazing view but the breakfast was disappointing and the service slow",
+]
 SKELETON = pl.col("text").str.to_lowercase().str.replace_all(r"[^\p{L}\p{N}]", "")
 
 
@@ -84,7 +95,8 @@ def labelled(data: Path) -> pl.DataFrame:
 
 def without_held_out(frame: pl.DataFrame, data: Path) -> pl.DataFrame:
     """Drop texts that also stand in a development or test part, bar stock phrases."""
-    held = labelled(data).filter(pl.col("split") != "train").select(skeleton=SKELETON)
+    held = labelled(data).filter(pl.col("split") != "train").select("text")
+    held = pl.concat([held, pl.DataFrame({"text": CHECKS})]).select(skeleton=SKELETON)
     held = held.filter(pl.col("skeleton").str.len_chars() > 20)
     return frame.filter(~SKELETON.is_in(held["skeleton"].implode()))
 

@@ -108,13 +108,17 @@ class Student(nn.Module):
 
 def training_rows(data: Path, work: Path) -> pl.DataFrame:
     """Model-labelled, generated and human-labelled texts, with a column a label."""
-    taught = model_labelled(data, work).select("text", *LABELS)
+    taught = model_labelled(data, work)
+    # This teacher's labels, the ones with aspects, are of the hard cases and count twice.
+    newer = taught.drop_nulls(corpora.ASPECT_COLUMNS).select("text", *LABELS)
+    taught = taught.select("text", *LABELS)
+    generated = corpora.without_held_out(variations.by_rule(taught), data)
     human = corpora.without_held_out(corpora.labelled(data).filter(split="train"), data)
     human = corpora.with_targets(human).with_columns(pl.col(LABELS) * 0.91 + 0.03)
     repeats = human["corpus"].replace_strict(REPEATS, default=OTHER_REPEATS, return_dtype=float)
     copies = (repeats.to_numpy() + np.random.default_rng(0).random(len(human))).astype(int)
     human = human[np.repeat(np.arange(len(human)), copies)].select("text", *LABELS)
-    return pl.concat([taught, variations.by_rule(taught), human], how="vertical_relaxed")
+    return pl.concat([taught, newer, generated, human], how="vertical_relaxed")
 
 
 def train(student: Student, rows: Rows, targets: Tensor, epochs: int) -> Iterator[None]:

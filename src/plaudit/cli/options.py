@@ -1,7 +1,7 @@
 """Options that several commands share."""
 
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Literal
 
 from typer import Argument, Option
 
@@ -24,4 +24,4 @@ Neutral = Annotated[
     bool, Option("--neutral", help="Take three stars as neutral instead of leaving them out.")
 ]
 Seed = Annotated[int, Option(min=0, help="Seed for what is drawn at random.")]
-Engine = Annotated[str, Option(help="local, or spark with the spark extra.")]
+Engine = Annotated[Literal["local", "spark"], Option(help="Spark needs the spark extra.")]

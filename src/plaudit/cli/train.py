@@ -1,12 +1,13 @@
 """`plaudit train`: fit a method on your reviews and save it."""
 
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 from typer import Option
 
 from plaudit.cli import figures, options
 from plaudit.cli.console import print_json, progress, say
+from plaudit.errors import InputError
 from plaudit.pipeline.methods import DEFAULT, METHODS
 
 
@@ -21,6 +22,7 @@ def command(
     title: options.Title = None,
     rating: options.Rating = None,
     scale: options.Scale = None,
+    engine: options.Engine = "local",
     json: options.Json = False,
 ) -> None:
     """Fit a method on your labels or stars, and save it for --model.
@@ -30,22 +32,14 @@ def command(
 
     Example: plaudit train reviews.csv --method nbsvm -o reviews.model
     """
+    given: dict[str, Any] = {"output": output, "label": label, "neutral": neutral, "seed": seed}
+    given |= {"text": text, "title": title, "rating": rating, "scale": scale}
+    if engine == "spark":
+        return _on_spark(inputs, method, json, given)
     from plaudit.pipeline.training import train
 
     with progress() as step:
-        _, summary = train(
-            inputs,
-            method,
-            output=output,
-            label=label,
-            neutral=neutral,
-            seed=seed,
-            progress=step,
-            text=text,
-            title=title,
-            rating=rating,
-            scale=scale,
-        )
+        _, summary = train(inputs, method, progress=step, **given)
     if json:
         return print_json(summary)
     test = summary["test"]
@@ -54,3 +48,18 @@ def command(
     say(f"Test accuracy {test['accuracy']:.3f} (95% interval {figures.interval(test)}).\n")
     figures.print_classes(test)
     say(f"\nSaved {summary['model']}")
+
+
+def _on_spark(inputs: list[str], method: str, json: bool, given: dict[str, Any]) -> None:
+    from plaudit.pipeline.spark.classic import train
+
+    if method != "logistic":
+        raise InputError(f"Spark ML fits logistic regression only, not {method}. Drop --method.")
+    summary = train(inputs, **given)
+    if json:
+        return print_json(summary)
+    test = summary["test"]
+    say(
+        f"Accuracy {test['accuracy']:.3f} and macro-F1 {test['macro_f1']:.3f} on {test['reviews']:,} test reviews."
+    )
+    say(f"Saved {given['output'] / 'pipeline'}")

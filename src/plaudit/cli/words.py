@@ -1,5 +1,6 @@
 """`plaudit words`: what separates happy from unhappy customers."""
 
+from importlib import import_module
 from typing import Annotated
 
 from typer import Option
@@ -16,14 +17,15 @@ def command(
     title: options.Title = None,
     rating: options.Rating = None,
     scale: options.Scale = None,
+    engine: options.Engine = "local",
     json: options.Json = False,
 ) -> None:
     """List the words and phrases of happy (4-5 stars) and unhappy (1-2) customers.
 
     Example: plaudit words reviews.csv --top 10
     """
-    from plaudit.pipeline.words import words
-
+    home = "plaudit.pipeline.spark.classic" if engine == "spark" else "plaudit.pipeline.words"
+    words = import_module(home).words
     found = words(inputs, top=top, label=label, text=text, title=title, rating=rating, scale=scale)
     if json:
         return print_json(found)

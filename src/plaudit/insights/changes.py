@@ -4,7 +4,7 @@ import numpy as np
 import polars as pl
 
 from plaudit.insights.tally import BEFORE, CURRENT, Tally, with_overall
-from plaudit.insights.testing import difference_p, discoveries
+from plaudit.models.significance import difference_p, discoveries
 
 FEWEST_REVIEWS = 20  # on each side of a change
 FEWEST_COMPLAINTS = 8  # in all, for a series to be tested

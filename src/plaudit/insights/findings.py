@@ -61,10 +61,12 @@ def _quotes(tally: Tally, wanted: pl.DataFrame, problems: pl.DataFrame) -> pl.Da
     pool = _with_all_places(tally["quotes"], tally["names"])
     pool = pool.join(wanted, side, "semi", nulls_equal=True).sort("rank", "hash", "start", "stars")
     pool = pool.filter(pl.struct(*side, pl.col("clause").str.to_lowercase()).is_first_distinct())
-    listed = problems.select(*_EACH, "problem", listed=True)
+    listed = problems.select(*_EACH, "problem", listed="reviews")
     pool = pool.join(listed, [*_EACH, "problem"], "left", nulls_equal=True, maintain_order="left")
-    leads = pl.col("listed").fill_null(False) & pl.struct(*side, "problem").is_first_distinct()
-    pool = pool.with_columns(leads=leads).sort("leads", descending=True, maintain_order=True)
+    leads = pl.col("listed").is_not_null() & pl.struct(*side, "problem").is_first_distinct()
+    pool = pool.with_columns(leads=leads).sort(
+        -pl.col("leads").cast(pl.Int8) * pl.col("listed").fill_null(0), maintain_order=True
+    )
     pool = pool.filter(pl.col("leads") | (pl.int_range(pl.len()).over(side) < 3))
     return pool.drop("rank", "hash", "start", "listed")
 

@@ -13,7 +13,7 @@ import polars as pl
 from numpy.typing import NDArray
 
 from plaudit.insights.tally import NO_PLACE
-from plaudit.insights.testing import Z95, Doubles
+from plaudit.models.significance import Z95, Doubles
 
 FEWEST_RATED = 20
 _WIDEST = 1.0  # the prior standard deviation of a pooled slope, in stars

@@ -3,7 +3,7 @@
 import numpy as np
 import polars as pl
 
-from plaudit.insights.testing import Z95, difference_p, discoveries
+from plaudit.models.significance import Z95, difference_p, discoveries
 
 FEWEST_MENTIONS = 10  # on each side, for a band
 # With few places their spread is unknowable, so it leans on this one as if seen in two more.

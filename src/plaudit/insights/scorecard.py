@@ -7,7 +7,7 @@ import polars as pl
 from plaudit.insights.impact import impacts
 from plaudit.insights.peers import compare
 from plaudit.insights.tally import CURRENT, Tally, with_overall
-from plaudit.insights.testing import Doubles
+from plaudit.models.significance import Doubles
 
 COLUMNS = (
     *("entity", "aspect", "mentions", "complaints", "share", "mean_rating"),

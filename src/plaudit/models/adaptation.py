@@ -8,10 +8,10 @@ import numpy as np
 import polars as pl
 
 from plaudit.models import chain
-from plaudit.models.builtin import LABELS, NEGATIVE, POSITIVE, Encoded, Scores, builtin, softmax
+from plaudit.models.builtin import Encoded, Scores, builtin, softmax
 from plaudit.models.chain import Chain, Corpus
 from plaudit.models.crf_kernels import Doubles
-from plaudit.models.labels import sentiment_of_stars
+from plaudit.models.labels import LABELS, NEGATIVE, POSITIVE, sentiment_of_stars
 from plaudit.models.network import Floats
 from plaudit.text.buffers import Positions, Texts
 from plaudit.text.clauses import FILLER, PERSON, word_classes

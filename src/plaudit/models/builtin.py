@@ -16,9 +16,6 @@ from plaudit.text.sentences import Parsed, parse
 from plaudit.text.tokens import WORD
 from plaudit.text.vocabulary import Ids
 
-LABELS = ("negative", "neutral", "positive")
-NEGATIVE, NEUTRAL, POSITIVE = range(3)
-
 # Columns of Encoded.totals, after three for the words' tone.
 WORDS, ENGLISH_WORDS, OTHER_SCRIPT = 3, 4, 5
 _COMMON_WORDS = 6000

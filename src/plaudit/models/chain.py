@@ -87,10 +87,7 @@ class Chain:
     links: Doubles
     priors: Doubles
     on_builtin: bool
-
-    @property
-    def english_only(self) -> bool:
-        return self.on_builtin
+    english_only: bool = True
 
     @property
     def bits(self) -> int:

@@ -5,7 +5,8 @@ import polars as pl
 import Stemmer
 
 from plaudit.models.aspect_sets import Aspect
-from plaudit.models.builtin import NEUTRAL, Encoded, asset, builtin
+from plaudit.models.builtin import Encoded, asset, builtin
+from plaudit.models.labels import NEUTRAL
 from plaudit.models.mentions import AspectFinder
 from plaudit.text.buffers import Texts, owners
 from plaudit.text.clauses import ADJECTIVE, NOT_A_SUBJECT, VERB, clauses_of
@@ -14,7 +15,7 @@ from plaudit.text.sentences import parse
 from plaudit.text.tokens import WORD
 from plaudit.text.vocabulary import WordClasses
 
-FEWEST_REVIEWS, SMALLEST_SHARE = 8, 0.015
+FEWEST_REVIEWS, SMALLEST_SHARE = 8, 0.02
 _ALIKE = 0.6  # the cosine between two words' meanings at which they name one subject
 _DETERMINERS = "the a an my our their your his her"
 # Nouns that any review uses and that nobody can fix.
@@ -71,7 +72,7 @@ def discover(batch: Encoded, finder: AspectFinder, most: int) -> dict[str, Aspec
             judged=pl.col("judged").mean(),
             missed=pl.col("missed").mean(),
         )
-        .filter(noun > 0.2, pl.col("head") > 0.3, pl.col("judged") > 0.5, pl.col("missed") > 0.4)
+        .filter(noun > 0.2, pl.col("head") > 0.3, pl.col("judged") > 0.5, pl.col("missed") > 0.5)
         .filter(pl.col("reviews") >= 3, pl.col("determined") > 0.1, pl.col("subject") > 0.1)
         .sort("reviews", "id", descending=[True, False])
         .head(300)

@@ -7,8 +7,7 @@ import numpy as np
 import polars as pl
 
 from plaudit.models.adaptation import FEWEST_A_SIDE, FEWEST_RATED, folds_of
-from plaudit.models.builtin import NEGATIVE, POSITIVE
-from plaudit.models.labels import sentiment_of_stars, sentiment_probabilities
+from plaudit.models.labels import NEGATIVE, POSITIVE, sentiment_of_stars, sentiment_probabilities
 from plaudit.models.network import Floats
 from plaudit.text.buffers import Texts
 from plaudit.text.sentences import parse

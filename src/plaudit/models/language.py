@@ -4,6 +4,7 @@ The built-in model's own vocabulary passes nearly all English at no cost. Only t
 unfamiliar words go on to py3langid, which names the language.
 """
 
+import re
 import threading
 from functools import cache
 from typing import Any
@@ -11,6 +12,7 @@ from typing import Any
 import numpy as np
 
 from plaudit.models.builtin import ENGLISH_WORDS, OTHER_SCRIPT, WORDS, Encoded
+from plaudit.text.buffers import Texts
 
 ENGLISH = "en"
 _FEWEST_WORDS = 3
@@ -29,6 +31,16 @@ _NAMES = (
 )
 NAMES = dict(zip(_NAMES.split()[::2], _NAMES.split()[1::2], strict=True))
 _loading = threading.Lock()
+
+
+_ENGLISH_GRAMMAR = re.compile(r"\b(?:the|and|this|that|with|very|were|it|not|they|my|of)\b", re.I)
+
+
+def mostly_english(texts: Texts) -> bool:
+    """Whether training texts are English, so that a model of them knows nothing else."""
+    spread = np.unique(np.linspace(0, texts.size - 1, min(texts.size, 300)).astype(np.int64))
+    long = [text for text in texts.take(spread).to_list() if len(text) > 60]
+    return sum(map(bool, map(_ENGLISH_GRAMMAR.search, long))) > 0.85 * len(long)
 
 
 @cache

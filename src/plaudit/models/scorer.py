@@ -37,7 +37,7 @@ class _Classifier:
                 "Call fit first, or pass the path of a model that `plaudit train` saved."
             )
         self.model = model
-        self.english_only = getattr(model, "english_only", False)
+        self.english_only = getattr(model, "english_only", getattr(model, "english_only_", False))
         self.labels = np.eye(3, dtype=np.float32)[sentiment_of(model.classes_)]
 
     def _score(self, texts: Texts) -> Floats:

@@ -1,6 +1,7 @@
 """The words and phrases that tell happy customers from unhappy ones."""
 
-from typing import Any
+from dataclasses import dataclass
+from typing import Any, Self
 
 import numpy as np
 import polars as pl
@@ -9,6 +10,7 @@ from scipy.special import bdtr, logit, ndtri
 
 from plaudit.errors import InputError
 from plaudit.models.labels import NEGATIVE, POSITIVE, sentiment_of_stars
+from plaudit.models.significance import discoveries
 from plaudit.text.columns import as_texts
 from plaudit.text.ngrams import learn_ngrams
 from plaudit.text.preprocessing import Preprocessing
@@ -19,6 +21,7 @@ _PRIOR = 1.0  # reviews added to each count, shared between the groups by their 
 _FALSE_DISCOVERIES = 0.05
 
 
+@dataclass(frozen=True)
 class Phrases:
     """How many happy (4-5 stars) and unhappy (1-2) reviews hold each word and two-word phrase.
 
@@ -27,10 +30,15 @@ class Phrases:
     sizes
         The number of reviews in each of `GROUPS`.
     counts
-        A row a phrase that two reviews hold: ``phrase``, ``happy``, ``unhappy``.
+        A row a phrase: ``phrase``, ``happy``, ``unhappy``.
     """
 
-    def __init__(self, texts: Any, stars: ArrayLike) -> None:
+    sizes: NDArray[np.int64]
+    counts: pl.DataFrame
+
+    @classmethod
+    def count(cls, texts: Any, stars: ArrayLike, fewest: int = 2) -> Self:
+        """Count the phrases that at least `fewest` of the reviews hold."""
         texts, sentiment = as_texts(texts), sentiment_of_stars(stars)
         if sentiment.shape != (texts.size,):
             raise InputError(f"There are {texts.size} texts but {sentiment.size} stars.")
@@ -38,7 +46,7 @@ class Phrases:
         rows = np.flatnonzero(members.any(axis=1) & (np.diff(texts.offsets) > 0))
         # Marks and addresses stay in as terms, so that no phrase reaches across one.
         whole = Preprocessing(punctuation=True, remove_urls=False)
-        ngrams, held, _ = learn_ngrams(texts.take(rows), whole, (1, 2), binary=True, min_df=2)
+        ngrams, held, _ = learn_ngrams(texts.take(rows), whole, (1, 2), binary=True, min_df=fewest)
         words = pl.Series([*ngrams.words, ""])
         negator = words.is_in(NEGATORS).to_numpy()
         plain = words.str.contains(r"^\p{L}[\p{L}\p{M}\p{N}]+$").to_numpy() & ~negator
@@ -48,8 +56,8 @@ class Phrases:
         columns = np.flatnonzero(readable)
         happy, unhappy = (held.T @ members[rows])[columns].T.astype(np.int64)
         phrases = pl.Series(ngrams.names(columns), dtype=pl.String)
-        self.sizes = members[rows].sum(axis=0)
-        self.counts = pl.DataFrame({"phrase": phrases, "happy": happy, "unhappy": unhappy})
+        counts = pl.DataFrame({"phrase": phrases, "happy": happy, "unhappy": unhappy})
+        return cls(members[rows].sum(axis=0), counts)
 
     def telling(self, top: int) -> pl.DataFrame:
         """See `telling_words`."""
@@ -65,7 +73,7 @@ class Phrases:
         low, high = _log_odds_bounds(held, self.sizes)
         gap = pl.Series((low - high[:, ::-1]).max(axis=1))
         negated = pl.col("phrase").str.split(" ").list.first().is_in(NEGATORS)
-        table = counts.with_columns(log_odds=log_odds, z=z, clear=_discoveries(2 * tails))
+        table = counts.with_columns(log_odds=log_odds, z=z, clear=discoveries(2 * tails, _FALSE_DISCOVERIES))
         ranked = table.sort("clear", gap, negated, "phrase", descending=[True, True, True, False])
         return pl.concat(
             _varied(ranked.filter(sign * pl.col("log_odds") > 1e-9).head(20 * top), top).select(
@@ -103,20 +111,13 @@ def telling_words(texts: Any, stars: ArrayLike, top: int = 20) -> pl.DataFrame:
     >>> table.select("group", "phrase", "clear").rows()
     [('happy', 'spotless', True), ('unhappy', 'dirty', True)]
     """
-    return Phrases(texts, stars).telling(top)
+    return Phrases.count(texts, stars).telling(top)
 
 
 def _log_odds_bounds(held: NDArray[np.int64], sizes: NDArray[np.int64]) -> NDArray[np.float64]:
     """Wilson's interval for each share, to three standard errors, as low and high log odds."""
     middle, reach = held + 4.5, 3 * np.sqrt(held * (1 - held / np.maximum(sizes, 1)) + 2.25)
     return logit(np.clip(np.stack([middle - reach, middle + reach]) / (sizes + 9), 0, 1))
-
-
-def _discoveries(p: NDArray[np.float64]) -> NDArray[np.bool_]:
-    """Benjamini and Hochberg's procedure."""
-    rising = np.sort(p)
-    passed = rising[rising * len(p) <= _FALSE_DISCOVERIES * np.arange(1, len(p) + 1)]
-    return p <= passed.max(initial=-1)
 
 
 def _varied(ranked: pl.DataFrame, top: int) -> pl.DataFrame:

@@ -143,7 +143,7 @@ def analyze(
     target = Path(scratch.name, "result") if scratch else Path(output or ".").resolve()
     with staged(target) as folder:
         if engine == "spark":
-            from plaudit.pipeline.spark_engine import spark_engine
+            from plaudit.pipeline.spark.engine import spark_engine
 
             with spark_engine(source, settings, folder.parent) as cluster:
                 results, fitted = run(cluster, settings, folder)

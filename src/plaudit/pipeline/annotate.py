@@ -10,8 +10,9 @@ from numpy.typing import NDArray
 from plaudit.insights.periods import Periods
 from plaudit.models.alerts import AlertFinder
 from plaudit.models.aspect_sets import AspectSet
-from plaudit.models.builtin import NEGATIVE, NEUTRAL, Encoded
+from plaudit.models.builtin import Encoded
 from plaudit.models.foreign import THE_REST
+from plaudit.models.labels import NEGATIVE, NEUTRAL
 from plaudit.models.language import other_languages
 from plaudit.models.learnt import Learnt
 from plaudit.models.mentions import AspectFinder
@@ -23,6 +24,7 @@ from plaudit.text.buffers import Positions, Texts
 from plaudit.text.clauses import Clauses, clauses_of
 
 _CHUNK_BYTES = 1 << 20  # small enough for a chunk's tokens to stay in the cache
+_COMMON_WORDS = 2500
 _CONTRADICTION = 0.95  # how far the text's score must be, the other way, from 1 or 5 stars
 
 
@@ -71,7 +73,7 @@ class Annotated(NamedTuple):
 
     reviews: pl.DataFrame  # review frame columns, with status, language, label, score, contradicts
     sentences: pl.DataFrame  # row, start, end, text, label, score
-    mentions: pl.DataFrame  # the same, with sentence, aspect, problem, vote, tokens
+    mentions: pl.DataFrame  # the same, with sentence, aspect, problem, vote, tokens, rare_words
     alerts: pl.DataFrame  # row, start, end, text, sentence, kind
 
 
@@ -155,6 +157,9 @@ class Annotator:
             problem=self._problems(batch, clauses, judged),
             vote=votes[judged.review, judged.aspect],
             tokens=np.diff(clauses.bounds)[judged.clause],
+            rare_words=np.add.reduceat(batch.ids > _COMMON_WORDS, clauses.bounds[:-1])[
+                judged.clause
+            ],
         )
 
         clause, kind = self.alerts.find(parsed, clauses)

@@ -58,6 +58,10 @@ def tally_of(batch: Annotated, fitted: Fitted) -> Tally:
     telling = mentions.filter(now, agrees)
     faults = telling.drop_nulls("problem").unique(["row", "aspect", "problem"])
     alerts = in_context(batch.alerts.unique(["row", "kind"], keep="first")).filter("wanted")
+    sentence_length = (batch.sentences["end"] - batch.sentences["start"]).gather(
+        telling["sentence"]
+    )
+    quotable = telling.with_columns(rank=_quote_rank(sentence_length)).sort("rank", "start")
     flags = pl.col("copied", "burst", "contradicts").cast(pl.Int64)
     star = (pl.col("stars") + 0.5).floor().cast(pl.Int8)
     frames = {
@@ -85,7 +89,7 @@ def tally_of(batch: Annotated, fitted: Fitted) -> Tally:
         .drop_nulls("segment")
         .select("segment", "aspect", **_VOTES),
         "problems": faults.select("entity", "aspect", "problem", reviews=_ONE),
-        "quotes": telling.with_columns(rank=_quote_rank()),
+        "quotes": quotable.filter(pl.struct("row", "aspect").is_first_distinct()),
         "alert_counts": alerts.select("entity", "kind", reviews=_ONE),
         "alerts": alerts.with_columns(age=-day.cast(pl.Int32)),
         "names": reviews.select("entity", "name").drop_nulls().unique(),
@@ -96,12 +100,16 @@ def tally_of(batch: Annotated, fitted: Fitted) -> Tally:
     return tally
 
 
-def _quote_rank() -> pl.Expr:
-    """Lower is better: clear in tone, neither a fragment nor a ramble, about one aspect."""
+def _quote_rank(sentence_length: pl.Series) -> pl.Expr:
+    """Lower is better: clear in tone, in common words, about one aspect, short and nearly whole."""
     tokens = pl.col("tokens")
-    length = (6 - tokens).clip(0) * 1.5 + (tokens - 20).clip(0) / 4
+    length = (6 - tokens).clip(0) * 1.5 + (tokens - 12).clip(0) / 4
+    context = (sentence_length - (pl.col("end") - pl.col("start"))) / 30
+    against_stars = (pl.col("vote") * (pl.col("stars") - 3) < 0).fill_null(False)
     crowded = pl.struct("row", "start").is_duplicated()
-    return (length + 2 * crowded + 12 * (0.85 - pl.col("score").abs()).clip(0)).cast(pl.Int32)
+    unclear = 12 * (0.9 - pl.col("score").abs()).clip(0)
+    rank = length + context + 2 * crowded + unclear + against_stars + pl.col("rare_words") / 2
+    return (2 * rank).cast(pl.Int32)
 
 
 def _quoted(clauses: pl.DataFrame, sentences: pl.DataFrame, own: list[str]) -> pl.DataFrame:

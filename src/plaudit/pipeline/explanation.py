@@ -7,7 +7,8 @@ import numpy as np
 
 from plaudit.errors import InputError
 from plaudit.models.aspect_sets import load_aspects
-from plaudit.models.builtin import LABELS, Encoded
+from plaudit.models.builtin import Encoded
+from plaudit.models.labels import LABELS
 from plaudit.models.language import ENGLISH, other_languages
 from plaudit.models.mentions import AspectFinder, suitable_set
 from plaudit.models.network import Floats

@@ -74,7 +74,7 @@ def staged(target: Path) -> Iterator[Path]:
 def _carry_over(old: Path, new: Path) -> None:
     def written_anew(folder: str, names: list[str]) -> list[str]:
         here = Path(folder).relative_to(old)
-        replaced = [n for n in names if (new / here / n).is_file()]
+        replaced = [n for n in names if (new / here / n).exists() and n != "model"]
         return replaced + [n for n in names if (here / n).as_posix() in OWN_FILES]
 
     shutil.copytree(old, new, symlinks=True, ignore=written_anew, dirs_exist_ok=True)

@@ -34,6 +34,10 @@ METHODS = {
     "frequency-logistic": Method("FrequencyLogistic"),
     "logistic": Method("Logistic", {"C": [30, 3], "class_weight": [None, "balanced"]}),
     "nbsvm": Method("NBSVM", {"C": [1, 0.1], "beta": [0.25, 1]}),
+    "vote-flip": Method("VoteFlip"),
+    "document-as-sentences": Method("DocumentAsSentences", on_stars=True),
+    "hidden-crf": Method("HiddenCRF", on_stars=True),
+    "hidden-crf-scratch": Method("HiddenCRF", {"base": [None]}, on_stars=True),
 }
 DEFAULT = "logistic"
 

@@ -3,7 +3,7 @@
 import os
 import sys
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from itertools import chain
@@ -107,7 +107,7 @@ class ScoredFile:
                     else:
                         added = plaudit.score(texts, model=self._model)
                     done += raw.height
-                    yield rows.hstack(added.rename({n: _free(n, taken) for n in added.columns}))
+                    yield rows.hstack(added.rename({n: free_name(n, taken) for n in added.columns}))
 
 
 def _batches(chunks: Iterable[pl.DataFrame]) -> Chunks:
@@ -137,7 +137,7 @@ def _by_sentence(texts: pl.Series, model: Any) -> pl.DataFrame:
     )
 
 
-def _free(name: str, taken: set[str]) -> str:
+def free_name(name: str, taken: Collection[str]) -> str:
     """Name an added column so that it hides none of the input's."""
     while any(other == name or other.startswith(f"{name}.") for other in taken):
         name = f"plaudit_{name}"

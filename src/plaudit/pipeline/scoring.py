@@ -9,7 +9,8 @@ import polars as pl
 from numpy.typing import NDArray
 
 from plaudit.errors import InputError
-from plaudit.models.builtin import LABELS, Encoded
+from plaudit.models.builtin import Encoded
+from plaudit.models.labels import LABELS
 from plaudit.models.language import ENGLISH, other_languages
 from plaudit.models.network import Floats
 from plaudit.models.scorer import Scorer, as_scorer

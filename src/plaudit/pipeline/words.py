@@ -44,18 +44,25 @@ def words(
     """
     examples = read_examples(source, label, **columns)
     texts = as_texts(examples["text"])
-    phrases = Phrases(texts, _STARS[examples["sentiment"]])
+    phrases = Phrases.count(texts, _STARS[examples["sentiment"]])
+    vocabulary, held, _ = learn_ngrams(texts, Preprocessing(), binary=True)
+    return word_summary(phrases, texts.size, len(vocabulary), held.nnz, top)
+
+
+def word_summary(
+    phrases: Phrases, reviews: int, vocabulary: int, held: int, top: int
+) -> dict[str, Any]:
+    """The result of `words`, where `held` pairs of a review and a word occur."""
     groups = dict(zip(GROUPS, phrases.sizes.tolist(), strict=True))
     if not phrases.sizes.all():
         raise InputError(
             f"It takes both happy (4-5 stars) and unhappy (1-2) reviews to compare; found {groups}."
         )
-    vocabulary, held, _ = learn_ngrams(texts, Preprocessing(), binary=True)
     return {
-        "reviews": texts.size,
+        "reviews": reviews,
         "groups": groups,
-        "vocabulary": len(vocabulary),
-        "sparsity": 1 - held.nnz / max(texts.size * len(vocabulary), 1),
+        "vocabulary": vocabulary,
+        "sparsity": 1 - held / max(reviews * vocabulary, 1),
         "telling": phrases.telling(top).to_dicts(),
         "bigrams": phrases.bigrams(top).to_dicts(),
     }

@@ -24,32 +24,37 @@ class Source:
         Each file, sheet or frame, with its ``path``, ``format`` and ``layout``.
     schema
         The columns and types of every batch.
+    counts
+        For each part, what befell its rows and cells in the last whole pass.
     """
 
     def __init__(self, parts: list[Part], keep: Sequence[str], notes: list[str]) -> None:
         self.parts = parts
         self.schema = pl.Schema({**SCHEMA, **_kept_types(parts, keep)})
         self._notes = notes
-        self._counts: list[Counter[str]] = [Counter() for _ in parts]
+        self.counts: list[Counter[str]] = [Counter() for _ in parts]
 
     def batches(self) -> Chunks:
         """Yield review frames in file order, of at most 16,000 rows or about 8 MB of text."""
         tallies: list[Counter[str]] = [Counter() for _ in self.parts]
         done = 0
         for part, counts in zip(self.parts, tallies, strict=True):
-            with blamed_on(part.table.name):
-                for raw in review_chunks(part.table, part.layout.columns, counts):
-                    if not raw.height:
-                        continue
+            for batch in self.part_batches(part, counts):
+                yield batch.with_columns(review=pl.int_range(done, done + batch.height))
+                done += batch.height
+        self.counts = tallies
+
+    def part_batches(self, part: Part, counts: Counter[str]) -> Chunks:
+        """One part's review frames, with ``review`` still null. What befalls cells is counted."""
+        with blamed_on(part.table.name):
+            for raw in review_chunks(part.table, part.layout.columns, counts):
+                if raw.height:
                     check_late_columns(part, raw)
                     reviews = part.layout.apply(raw, counts).with_columns(
-                        review=pl.int_range(done, done + raw.height),
                         source_file=raw[FILE] if FILE in raw else pl.lit(part.table.name),
                         source_row=raw[ROW],
                     )
-                    done += raw.height
                     yield pl.DataFrame(conform(reviews, self.schema))
-        self._counts = tallies
 
     def describe(self) -> list[dict[str, Any]]:
         """Say, for each distinct layout, its files, its roles and what was assumed.
@@ -62,7 +67,7 @@ class Source:
         described: list[dict[str, Any]] = []
         for indices in groups.values():
             parts = [self.parts[index] for index in indices]
-            counts = sum((self._counts[index] for index in indices), Counter())
+            counts = sum((self.counts[index] for index in indices), Counter())
             notes = [note for part in parts for note in (*part.table.notes, *part.layout.assumed)]
             notes += counted(counts)
             described.append(

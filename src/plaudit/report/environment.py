@@ -9,6 +9,5 @@ def environment() -> Environment:
         loader=PackageLoader("plaudit.report"),
         autoescape=True,
         undefined=StrictUndefined,
-        trim_blocks=True,
         lstrip_blocks=True,
     )

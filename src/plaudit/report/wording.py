@@ -52,6 +52,11 @@ def step(when: date, grain: str) -> str:
     return (names | {"year": str(when.year)}).get(grain) or day(when)
 
 
+def place(name: str | None) -> str | None:
+    """A place's name; a bare number is said to be a place."""
+    return f"place {name}" if name and name.isdigit() else name
+
+
 def listed(items: Iterable[str]) -> str:
     """Such as "a, b and c"."""
     *rest, last = items
@@ -73,7 +78,7 @@ def source(quote: Record, with_problem: bool) -> str:
         with_problem and quote["leads"] and _opening(quote["problem"]),
         quote["stars"] is not None and f"{round(quote['stars'], 1):g} ★",
         quote["date"] and day(quote["date"]),
-        quote["place"],
+        place(quote["place"]),
     ]
     return " · ".join(filter(None, parts))
 
@@ -137,7 +142,7 @@ def caveats(view: Record, labels: dict[str, str]) -> list[str]:
 def change(found: Record, labels: dict[str, str], grain: str) -> str:
     """A change in one sentence."""
     verb = "rose" if found["after"] > found["before"] else "fell"
-    where = f" at {found['name']}" if found.get("name") else ""
+    where = f" at {place(found['name'])}" if found.get("name") else ""
     return (
         f"Complaints about {in_sentence(labels[found['aspect']])}{where} {verb} from "
         f"{percent(found['before'])} to {percent(found['after'])} of reviews, starting around "

@@ -159,9 +159,11 @@ def _split(
                 cut = flag & CAPITAL != 0 and EMOJI <= flags[t - 1] & KIND <= EMOTICON
             elif kind == MARK and (sign == 44 or sign == 59):  # a comma or semicolon goes on
                 cut, stop = False, -1
-            elif kind == STOP or EMOJI <= kind <= EMOTICON:
-                cut = False
-            elif kind == MARK and (sign == 41 or (flag & AFTER_SPACE == 0 and sign != 40)):
+            elif (
+                kind == STOP
+                or EMOJI <= kind <= EMOTICON
+                or (kind == MARK and (sign == 41 or (flag & AFTER_SPACE == 0 and sign != 40)))
+            ):
                 cut = False
             else:
                 if letters[spelt[stop]] != 46:
