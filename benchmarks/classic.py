@@ -6,12 +6,10 @@ python -m benchmarks.classic DATA [--accuracy-only | --speed-only]
 import argparse
 import resource
 import sys
-from collections.abc import Callable, Iterable, Sequence
 from concurrent.futures import ProcessPoolExecutor
 from functools import partial
 from multiprocessing import get_context
 from pathlib import Path
-from time import perf_counter, process_time
 from typing import Any
 
 import numpy as np
@@ -22,29 +20,11 @@ from sklearn.model_selection import PredefinedSplit, StratifiedKFold, cross_val_
 from sklearn.naive_bayes import MultinomialNB
 from sklearn.pipeline import make_pipeline
 
+from benchmarks.measuring import race, table
 from plaudit.models import NBSVM, FrequencyLogistic, Lexicon, Logistic, NaiveBayes
 from plaudit.text import Vectorizer
 
 Examples = tuple[list[str], np.ndarray]
-
-
-def table(title: str, header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
-    """Print a Markdown table, a row at a time."""
-    print(f"\n### {title}\n\n| {' | '.join(header)} |\n|{'---|' * len(header)}")
-    for row in rows:
-        cells = (f"{cell:.4f}" if isinstance(cell, float) else str(cell) for cell in row)
-        print(f"| {' | '.join(cells)} |", flush=True)
-
-
-def race(ours: Callable[[], object], peer: Callable[[], object], rounds: int = 3) -> list[str]:
-    """Each one's best wall time, taking turns; then the speed-up by the clock and in CPU time."""
-    seconds = np.empty((rounds, 2, 2))
-    for turn, side in np.ndindex(rounds, 2):
-        began = perf_counter(), process_time()
-        (ours, peer)[side]()
-        seconds[turn, side] = perf_counter() - began[0], process_time() - began[1]
-    best = seconds.min(axis=0)
-    return [*(f"{wall:.2f}" for wall in best[:, 0]), *(f"{x:.1f}x" for x in best[1] / best[0])]
 
 
 RACE = ["plaudit (s)", "scikit-learn (s)", "Speed-up", "In CPU time"]

@@ -18,7 +18,8 @@ import polars as pl
 from sklearn.decomposition import NMF, LatentDirichletAllocation
 from sklearn.feature_extraction.text import CountVectorizer, TfidfTransformer
 
-from benchmarks.classic import RACE, race, table
+from benchmarks.classic import RACE
+from benchmarks.measuring import race, table
 from plaudit.models import Topics
 from plaudit.models.topic_model import coherence
 from plaudit.text.columns import as_texts

@@ -46,14 +46,17 @@ def bucket(column: str, buckets: int) -> pl.Expr:
     )
 
 
-def _aspects(field: str) -> list[pl.Expr]:
-    parts = pl.element().struct.field("category").str.split("#")
-    named = pl.col("opinions").list.eval(
-        pl.coalesce(
-            parts.list.last().replace_strict(SUFFIXES, default=None),
-            parts.list.first().replace_strict(CATEGORIES[field], default=None),
-        )
+def aspect_of(category: pl.Expr, field: str) -> pl.Expr:
+    """The aspect that an annotated category stands for, or null."""
+    parts = category.str.split("#")
+    return pl.coalesce(
+        parts.list.last().replace_strict(SUFFIXES, default=None),
+        parts.list.first().replace_strict(CATEGORIES[field], default=None),
     )
+
+
+def _aspects(field: str) -> list[pl.Expr]:
+    named = pl.col("opinions").list.eval(aspect_of(pl.element().struct.field("category"), field))
     return [named.list.contains(name).alias(f"{field}.{name}") for name in ASPECTS[field]]
 
 
@@ -61,6 +64,11 @@ def _carve(column: str, one_in: int, spare: str = "train") -> pl.Expr:
     """Take a development part out of the split called `spare`."""
     carved = pl.when(bucket(column, one_in) == 0).then(pl.lit("dev")).otherwise(pl.lit("train"))
     return pl.when(pl.col("split") == spare).then(carved).otherwise("split").alias("split")
+
+
+def semeval(data: Path) -> pl.DataFrame:
+    """The SemEval sentences, with a development part carved out."""
+    return pl.read_parquet(data / "semeval_aspects.parquet").with_columns(_carve("doc_id", 8))
 
 
 @cache
@@ -72,16 +80,15 @@ def labelled(data: Path) -> pl.DataFrame:
 
     no_opinion = pl.col("label").fill_null("neutral")
     oats = load("oats_sentences").with_columns(no_opinion, split="review_split")
-    semeval = load("semeval_aspects").with_columns(_carve("doc_id", 8))
     recent = pl.col("dataset") != "semeval2014"
-    semeval = semeval.with_columns(pl.when(recent).then(no_opinion).otherwise("label"))
+    sem = semeval(data).with_columns(pl.when(recent).then(no_opinion).otherwise("label"))
     restaurants = (pl.col("dataset") == "semeval2016") & (pl.col("domain") == "restaurants")
     dynasent = load("dynasent").with_columns(_carve("text", 5, spare="dev"))
     parts = {
         "oats_hotels": oats.filter(domain="hotels").with_columns(_aspects("hotel")),
         "oats_other": oats.filter(pl.col("domain") != "hotels"),
-        "semeval_restaurants": semeval.filter(restaurants).with_columns(_aspects("restaurant")),
-        "semeval_other": semeval.filter(~restaurants),
+        "semeval_restaurants": sem.filter(restaurants).with_columns(_aspects("restaurant")),
+        "semeval_other": sem.filter(~restaurants),
         "dynasent1": dynasent.filter(round=1),
         "dynasent2": dynasent.filter(round=2),
         "hu_liu": load("hu_liu_reviews").with_columns(_carve("text", 8)),

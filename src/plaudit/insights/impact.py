@@ -19,7 +19,7 @@ FEWEST_RATED = 20
 _WIDEST = 1.0  # the prior standard deviation of a pooled slope, in stars
 # How far a place's slope strays from the pooled one, until the data says otherwise.
 _USUAL_SPREAD, _USUAL_PLACES, _LEAST_SPREAD = 0.15, 2, 0.05
-_PLACES_AT_ONCE = 512
+_PLACES_AT_ONCE = 64
 
 
 def flags_of(votes: NDArray[np.int8]) -> NDArray[np.bool_]:
@@ -47,13 +47,14 @@ class _Places(NamedTuple):
 
 
 def _places(moments: pl.DataFrame, size: int) -> Iterator[_Places]:
-    names = moments["entity"].unique().sort()
-    codes = moments["entity"].rank("dense").to_numpy().astype(int) - 1
+    """`moments` is sorted by entity."""
+    names = moments["entity"].unique(maintain_order=True)
+    codes = moments["entity"].rle_id().to_numpy().astype(int)
     i, j = moments["i"].to_numpy(), moments["j"].to_numpy()
     values = moments.select("n", "r", "r2").to_numpy().T
     for start in range(0, len(names), _PLACES_AT_ONCE):
         some = names[start : start + _PLACES_AT_ONCE].to_list()
-        rows = np.flatnonzero(codes // _PLACES_AT_ONCE == start // _PLACES_AT_ONCE)
+        rows = slice(*np.searchsorted(codes, [start, start + _PLACES_AT_ONCE]))
         dense = np.zeros((3, len(some), size, size))
         place = codes[rows] - start
         dense[:, place, i[rows], j[rows]] = dense[:, place, j[rows], i[rows]] = values[:, rows]
@@ -80,7 +81,7 @@ def impacts(moments: pl.DataFrame, pilot: Doubles, aspects: list[str]) -> pl.Dat
     `impact` is the complaint rate times `stars_lost`, the stars lost per complaint. `lift` is the
     same for praise, in stars gained.
     """
-    moments = moments.drop("current").group_by("entity", "i", "j").sum()
+    moments = moments.drop("current").group_by("entity", "i", "j").sum().sort("entity")
     size, eye = len(pilot), np.eye(len(pilot) - 1)
     sums = [[field.sum(axis=0) for field in some[1:]] for some in _places(moments, size)]
     reviews, flagged, gram, moment, meat, squares = map(sum, zip(*sums or [[0] * 6], strict=True))

@@ -48,7 +48,9 @@ def compare(votes: pl.DataFrame, group: str) -> pl.DataFrame:
     trust = pl.when(pl.col("benchmark").is_null()).then(1.0)
     trust = trust.otherwise(prior / (prior + pl.col("variance") / n))
     score = trust * mean + (1 - trust) * pl.col("benchmark").fill_null(0)
-    margin = Z95 * (trust * pl.col("variance") / n).sqrt()
+    # The second term allows for the spread being an estimate too (Morris, 1983).
+    doubt = (score - mean) ** 2 * 2 / (places + _USUAL_PLACES)
+    margin = Z95 * (trust * pl.col("variance") / n + doubt.fill_null(0)).sqrt()
 
     part, whole = (votes.select(f"{x}{v}" for v in VOTES).to_numpy() for x in ("", "all_"))
     tested = votes.select(named & (pl.min_horizontal(n, "others") >= FEWEST_MENTIONS)).to_series()

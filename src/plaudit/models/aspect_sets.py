@@ -25,6 +25,7 @@ class Aspect:
     label: str
     words: list[str] = field(default_factory=list)
     learned: str | None = None  # a shipped detector that also finds it
+    checked_by: str | None = None  # one that confirms neutral mentions; by default, `learned`
     yields_to: list[str] = field(default_factory=list)  # aspects that take a clause from it
     discovered: bool = False
     problems: dict[str, list[str]] = field(default_factory=dict)

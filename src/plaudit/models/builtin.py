@@ -14,11 +14,16 @@ from plaudit.text.buffers import Positions, Texts
 from plaudit.text.jit import kernel
 from plaudit.text.sentences import Parsed, parse
 from plaudit.text.tokens import WORD
-from plaudit.text.vocabulary import Ids
+from plaudit.text.vocabulary import Ids, text_keys
 
 # Columns of Encoded.totals, after three for the words' tone.
 WORDS, ENGLISH_WORDS, OTHER_SCRIPT = 3, 4, 5
 _COMMON_WORDS = 6000
+# Names and menus make these common in English reviews, but they are other languages' grammar.
+_FOREIGN = (
+    "de la le les el en du un une et des pour pas sur au tres très bien muy con del los las que "
+    "se y e o di da il al una non ma si und der das den mit ist es im zu van een het er og på"
+)
 
 
 def asset(name: str) -> dict[str, NDArray[Any]]:
@@ -75,6 +80,8 @@ class Builtin:
         is_word[words.size + WORD + 1 : self.word_ids.first_ending] = 0
         row = np.arange(rows)
         english = is_word * np.where(row < _COMMON_WORDS, 1, 0.5 * (row < words.size))
+        borrowed = self.word_ids.vocabulary.find(text_keys(Texts.from_strings(_FOREIGN.split())))
+        english[borrowed[borrowed >= 0]] = 0
         return np.stack([is_word, english, row == words.size + WORD], axis=1, dtype=np.float32)
 
     def probabilities(self, ids: Ids, firsts: Positions, stops: Positions) -> Floats:

@@ -35,7 +35,7 @@ def _nouns(batch: Encoded, finder: AspectFinder, limit: int) -> pl.DataFrame:
     clauses = clauses_of(batch.parsed)
     chances = builtin().score_spans(batch, clauses.bounds[:-1], clauses.bounds[1:])
     covered = np.zeros(len(chances), np.bool_)
-    covered[finder.find(batch, clauses).clause] = True
+    covered[finder.find(batch, clauses, builtin()).clause] = True
     content = (batch.parsed.tokens.kinds == WORD) & (clauses.classes & NOT_A_SUBJECT == 0)
     determiner = WordClasses([_DETERMINERS.split()]).find(batch.parsed.keys) > 0
     opened = np.roll(determiner | (clauses.classes & ADJECTIVE > 0), 1)

@@ -57,7 +57,7 @@ def other_languages(batch: Encoded) -> dict[int, str]:
     words, familiar = batch.totals[:, WORDS], batch.totals[:, ENGLISH_WORDS]
     foreign_script = batch.totals[:, OTHER_SCRIPT] * 2 > words
     # Two words that English lacks are often just names; it takes more to raise doubt.
-    doubtful = (words >= _FEWEST_WORDS) & (familiar < 0.7 * words - 1)
+    doubtful = (words >= _FEWEST_WORDS) & (familiar < 0.78 * words - 1.2)
     rows = np.flatnonzero(doubtful | foreign_script)
     if not len(rows):
         return {}

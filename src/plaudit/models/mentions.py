@@ -8,6 +8,9 @@ import numpy as np
 from plaudit.errors import InputError
 from plaudit.models.aspect_sets import BUILT_IN, GENERAL, AspectSet, load_aspects, packaged
 from plaudit.models.builtin import Encoded, asset
+from plaudit.models.labels import NEUTRAL
+from plaudit.models.network import Floats
+from plaudit.models.scorer import Scorer
 from plaudit.models.word_table import WordTable
 from plaudit.text.buffers import Positions, offsets_of
 from plaudit.text.clauses import ADJECTIVE, PERSON, Clauses
@@ -15,6 +18,7 @@ from plaudit.text.rules import Rules
 from plaudit.text.sentences import Parsed
 from plaudit.text.vocabulary import Keys
 
+_DETECTED = 0.3  # a logit; above zero, as a sentence has several clauses to be wrong about
 _SIGN_SHARE = 0.3  # of reviews, for a set to suit them
 _ENOUGH_TO_DISCOVER = 100
 
@@ -24,6 +28,7 @@ class Mentions(NamedTuple):
 
     clause: Positions
     aspect: Positions
+    chances: Floats  # of the clause's labels
 
 
 @cache
@@ -40,26 +45,35 @@ class AspectFinder:
         listed = list(aspects.aspects.values())
         self._rules = Rules([*(aspect.words for aspect in listed), aspects.ignore], longest=True)
         self._learned = {i: a.learned for i, a in enumerate(listed) if a.learned}
-        if self._learned and (unknown := set(self._learned.values()) - set(_detectors()[0])):
+        self._checks = self._learned | {i: a.checked_by for i, a in enumerate(listed) if a.checked_by}
+        used = {*self._learned.values(), *self._checks.values()}
+        if used and (unknown := used - set(_detectors()[0])):
             raise InputError(f"No detector is called {sorted(unknown)}; use {_detectors()[0]}.")
         self._yields = [
             (i, self.names.index(other)) for i, a in enumerate(listed) for other in a.yields_to
         ]
 
-    def find(self, batch: Encoded, clauses: Clauses) -> Mentions:
-        """The aspects of each clause: by its words, by a detector, or from the clause before."""
+    def find(self, batch: Encoded, clauses: Clauses, scorer: Scorer) -> Mentions:
+        """The aspects of each clause: by its words, by a detector, or from the clause before.
+
+        A neutral clause that a detector rejects only names the aspect in passing, as in "we left
+        after breakfast", and is left out.
+        """
         firsts, stops = clauses.bounds[:-1], clauses.bounds[1:]
         hits = self._rules.match(batch.parsed.keys, firsts, stops)
         count = len(self.names)
         found = np.zeros((count + 1, len(firsts)), np.bool_)
         found[hits.rule, hits.span] = True
         found = found[:count]
-        if self._learned:
+        doubted = np.zeros_like(found)
+        if self._checks:
             names, table = _detectors()
             cues = table.sums(batch.ids, firsts, stops, peaks=len(names))
+            logits = {name: cues[:, k] + cues[:, len(names) + k] for k, name in enumerate(names)}
             for aspect, name in self._learned.items():
-                k = names.index(name)
-                found[aspect] |= cues[:, k] + cues[:, len(names) + k] > 0
+                found[aspect] |= logits[name] > _DETECTED
+            for aspect, name in self._checks.items():
+                doubted[aspect] = logits[name] < _DETECTED
         for aspect, other in self._yields:
             found[aspect] &= ~found[other]
 
@@ -73,9 +87,11 @@ class AspectFinder:
         bare = bare[clauses.held[bare] & PERSON == 0]
         found[subject[bare], bare] = True
 
-        aspect_of, clause_of = np.nonzero(found)
-        order = np.argsort(clause_of, kind="stable")
-        return Mentions(clause_of[order], aspect_of[order])
+        scored = np.flatnonzero(found.any(axis=0))
+        place, aspect_of = np.nonzero(found[:, scored].T)
+        chances = scorer.score_spans(batch, firsts[scored], stops[scored])[place]
+        kept = ~doubted[aspect_of, scored[place]] | (chances.argmax(axis=1) != NEUTRAL)
+        return Mentions(scored[place][kept], aspect_of[kept], chances[kept])
 
     @cached_property
     def _problems(self) -> tuple[list[str], Positions, Rules]:

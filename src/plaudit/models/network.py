@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from plaudit.models.simd import WIDTH, larger, load, prefetch, product, smaller, store
+from plaudit.models.simd import WIDTH, larger, load, prefetch, products, smaller, store
 from plaudit.text.buffers import Positions
 from plaudit.text.jit import kernel, step
 from plaudit.text.vocabulary import Ids
@@ -50,7 +50,7 @@ class Network:
         table = _on_cache_line(len(embedding[0]) * 2 * _GATES, np.int16)
         row = np.empty(embedding[0].shape[1] + 2 * _GATES, np.float32)
         _fold(*embedding, *self._layer(inputs, (bias * halve * _INPUT).ravel()), row, table)
-        recurrent = (weights["state_weight"] * (0.5 * _WEIGHT)).reshape(6, WIDTH, WIDTH // 2, 2)
+        recurrent = (weights["state_weight"] * (0.5 * _WEIGHT)).reshape(2, _GATES, WIDTH // 2, 2)
         self._arrays = (
             table,
             aligned(np.rint(recurrent.transpose(0, 2, 1, 3)), np.int16),
@@ -140,12 +140,12 @@ def _run(
     states, gates = work, work[_LANES * WIDTH :]
     pooled = gates[_LANES * _GATES :]
     hidden = pooled[_LANES * _POOLED :][: len(hidden_bias)]
-    unit, square = 1 / (_WEIGHT * _STATE), WIDTH * WIDTH
+    unit = 1 / (_WEIGHT * _STATE)
     for group in range(0, len(order), _LANES):
         lanes = _LANES if group + _LANES < len(order) else len(order) - group
         first, stop = firsts[group:], stops[group:]
         for way in range(2):
-            matrix, pool = recurrent[way * 3 * square :], pooled[way * WIDTH :]
+            pool = pooled[way * WIDTH :]
             for lane in range(lanes):
                 store(states, lane * WIDTH, 0.0)
                 store(quantised, lane * WIDTH, 0.0)
@@ -159,8 +159,10 @@ def _run(
                     row = (ids[stop[lane] - 1 - t if way else first[lane] + t] * 2 + way) * _GATES
                     for gate in range(3):
                         prefetch(table, row + gate * WIDTH)
-                        total = product(matrix, gate * square, quantised, lane * WIDTH)
-                        store(gates, lane * _GATES + gate * WIDTH, total * unit)
+                    a, b, c = products(recurrent, way * _GATES * WIDTH, quantised, lane * WIDTH)
+                    store(gates, lane * _GATES, a * unit)
+                    store(gates, lane * _GATES + WIDTH, b * unit)
+                    store(gates, lane * _GATES + 2 * WIDTH, c * unit)
                 for lane in range(active):
                     row = (ids[stop[lane] - 1 - t if way else first[lane] + t] * 2 + way) * _GATES
                     at = lane * _GATES

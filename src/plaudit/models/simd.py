@@ -124,10 +124,10 @@ def prefetch(context: Any, array: Any, index: Any) -> Any:
 
 
 @operation
-def product(context: Any, matrix: Any, at: Any, state: Any, start: Any) -> Any:
-    """Multiply a 32 by 32 int16 matrix by 32 int16 values, exactly.
+def products(context: Any, matrices: Any, at: Any, state: Any, start: Any) -> Any:
+    """Multiply each of three 32 by 32 int16 matrices by the same 32 int16 values, exactly.
 
-    The matrix is laid out as [input // 2, output, input % 2], the form in which one
+    They are laid out as [input // 2, matrix, output, input % 2], the form in which one
     instruction multiplies and adds pairs.
     """
 
@@ -135,14 +135,16 @@ def product(context: Any, matrix: Any, at: Any, state: Any, start: Any) -> Any:
         narrow, wide = ir.VectorType(_I16, 2 * WIDTH), ir.VectorType(_I32, 2 * WIDTH)
         rows = address(context, builder, signature, values, narrow)
         pairs = address(context, builder, types.void(state), values[2:], _I32)
-        total = ir.VectorType(_I32, WIDTH)(None)
+        totals = [ir.VectorType(_I32, WIDTH)(None)] * 3
         for k in range(WIDTH // 2):
-            row = builder.load(builder.gep(rows, [_I32(k)]), align=2)
             pair = builder.load(builder.gep(pairs, [_I32(k)]), align=2)
-            repeated = builder.bitcast(_repeat(builder, pair), narrow)
-            terms = builder.mul(builder.sext(row, wide), builder.sext(repeated, wide))
-            even, odd = (_pick(builder, terms, [*range(i, 2 * WIDTH, 2)]) for i in (0, 1))
-            total = builder.add(total, builder.add(even, odd))
-        return builder.sitofp(total, _FLOATS)
+            repeated = builder.sext(builder.bitcast(_repeat(builder, pair), narrow), wide)
+            for m in range(3):
+                row = builder.load(builder.gep(rows, [_I32(3 * k + m)]), align=2)
+                terms = builder.mul(builder.sext(row, wide), repeated)
+                even, odd = (_pick(builder, terms, [*range(i, 2 * WIDTH, 2)]) for i in (0, 1))
+                totals[m] = builder.add(totals[m], builder.add(even, odd))
+        floats = [builder.sitofp(total, _FLOATS) for total in totals]
+        return context.make_tuple(builder, signature.return_type, floats)
 
-    return _VECTOR(matrix, types.intp, state, types.intp), build
+    return types.UniTuple(_VECTOR, 3)(matrices, types.intp, state, types.intp), build

@@ -28,8 +28,8 @@ class WordIds:
         self.rows = self.first_ending + ENDING_ROWS
         loose = np.empty(words.size, np.uint64)
         _loose_keys(np.array(words.data), words.offsets, _scratch(), loose)
-        exact, nearly = Vocabulary(text_keys(words)), Vocabulary(loose)
-        self._tables = exact.slots, exact.keys, nearly.slots, nearly.keys
+        self.vocabulary, nearly = Vocabulary(text_keys(words)), Vocabulary(loose)
+        self._tables = self.vocabulary.slots, self.vocabulary.keys, nearly.slots, nearly.keys
 
     def __call__(self, parsed: Parsed) -> Ids:
         """Each token's row."""

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from plaudit.insights.periods import Periods
 from plaudit.models.alerts import AlertFinder
 from plaudit.models.aspect_sets import AspectSet
-from plaudit.models.builtin import Encoded
+from plaudit.models.builtin import Encoded, builtin
 from plaudit.models.foreign import THE_REST
 from plaudit.models.labels import NEGATIVE, NEUTRAL
 from plaudit.models.language import other_languages
@@ -51,13 +51,9 @@ class Judged(NamedTuple):
 
 
 def judge(batch: Encoded, clauses: Clauses, scorer: Scorer, finder: AspectFinder) -> Judged:
-    """Find the mentions, and score each clause that has any."""
-    clause, aspect = finder.find(batch, clauses)
-    fresh = np.diff(clause, prepend=-1) > 0
-    distinct = clause[fresh]
-    chances = scorer.score_spans(batch, clauses.bounds[distinct], clauses.bounds[distinct + 1])
-    review = batch.parsed.reviews[clauses.sentences[clause]]
-    return Judged(review, clause, aspect, chances[np.cumsum(fresh) - 1])
+    """Find and score the mentions."""
+    mentions = finder.find(batch, clauses, scorer)
+    return Judged(batch.parsed.reviews[clauses.sentences[mentions.clause]], *mentions)
 
 
 def votes_of(judged: Judged, reviews: int, aspects: int) -> NDArray[np.int8]:
@@ -163,7 +159,7 @@ class Annotator:
         )
 
         clause, kind = self.alerts.find(parsed, clauses)
-        tone = self.scorer.score_spans(batch, clauses.bounds[clause], clauses.bounds[clause + 1])
+        tone = builtin().score_spans(batch, clauses.bounds[clause], clauses.bounds[clause + 1])
         grave = readable[owner[clauses.sentences[clause]]] & (tone[:, 2] < 0.5)
         kinds = pl.Series("kind", self.alerts.kinds, pl.String).gather(kind[grave])
         return Annotated(verdicts, sentences, mentions, located(clause[grave]).hstack([kinds]))

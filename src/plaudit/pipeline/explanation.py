@@ -79,7 +79,7 @@ def explain(
         }
     clauses = clauses_of(batch.parsed)
     finder = AspectFinder(load_aspects(aspects) if aspects else suitable_set(batch.parsed))
-    mentions = finder.find(batch, clauses)
+    mentions = finder.find(batch, clauses, scorer)
     firsts, stops = clauses.bounds[:-1], clauses.bounds[1:]
     chances = scorer.score_spans(batch, firsts, stops)
     return _verdict(scorer.score_encoded(batch).reviews[0]) | {

@@ -17,6 +17,8 @@ from plaudit.pipeline.settings import Settings
 from plaudit.reading import open_source
 from plaudit.text.threads import in_parallel
 
+_HELD_BYTES = 128 << 20
+
 
 class LocalEngine:
     """See `plaudit.pipeline.engine.Engine`."""
@@ -26,6 +28,7 @@ class LocalEngine:
         self._rows = 0
         self._flags: dict[str, np.ndarray] = {}
         self._keys = pl.DataFrame()
+        self._held: list[pl.DataFrame] | None = []  # a small input's batches, read only once
 
     def first_pass(self) -> Census:
         keys, places = [], pl.DataFrame(schema={"entity": pl.String, "entity_name": pl.String})
@@ -38,6 +41,10 @@ class LocalEngine:
             nonlocal places
             for batch, its_keys in in_parallel(keyed, self._source.batches()):
                 keys.append(its_keys)
+                if self._held is not None:
+                    self._held.append(batch)
+                    if sum(held.estimated_size() for held in self._held) > _HELD_BYTES:
+                        self._held = None
                 places = pl.concat([places, batch.select(places.columns).unique()]).unique()
                 self._rows += len(batch)
                 self._progress(f"Reading: {self._rows:,} reviews")
@@ -67,12 +74,13 @@ class LocalEngine:
         def work(batch: pl.DataFrame) -> tuple[Tables, Tally]:
             rows = batch["review"].to_numpy()
             flags = {flag: marks[rows] for flag, marks in self._flags.items()}
-            return process(checks.with_hashes(batch).with_columns(**flags), annotator)
+            hashed = batch if self._held else checks.with_hashes(batch)
+            return process(hashed.with_columns(**flags), annotator)
 
         def tallies() -> Iterator[Tally]:
             done = 0
             with table_writer(folder) as append:
-                for tables, tally in in_parallel(work, self._source.batches()):
+                for tables, tally in in_parallel(work, self._held or self._source.batches()):
                     append(tables)
                     done += len(tables["reviews.parquet"])
                     self._progress(f"Scoring: {done:,} of {self._rows:,} reviews")

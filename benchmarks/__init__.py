@@ -1,0 +1,1 @@
+"""Accuracy and speed beside peers. `python -m benchmarks DATA` runs them all."""

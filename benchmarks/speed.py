@@ -1,0 +1,184 @@
+"""Speed and memory, each beside its peer in the same run. Run it on an idle machine.
+
+python -m benchmarks.speed DATA [PART...]
+"""
+
+import sys
+import tempfile
+from functools import cache, partial
+from pathlib import Path
+
+import pandas as pd
+import polars as pl
+import pyarrow.parquet as pq
+
+import plaudit
+from benchmarks import peers
+from benchmarks.measuring import PLAUDIT, process, run_parts, seconds, table
+
+EXAMPLE = "Amazing view but the breakfast was disappointing"
+
+
+@cache
+def hotel_sentences(data: Path) -> pl.Series:
+    """Every sentence of the hotel reviews, shuffled."""
+    return plaudit.split(plaudit.read(data / "hotels_tripadvisor.parquet")["text"])["text"].shuffle(
+        0
+    )
+
+
+def scoring(data: Path) -> None:
+    texts = hotel_sentences(data)[:400_000].to_list()
+    # fastText is not charged for the lower-casing and spacing that it needs.
+    lines, model = list(map(peers.fasttext_line, texts)), peers.fasttext_model(data)
+    tools = {
+        "plaudit.score": (plaudit.score, texts),
+        "fastText predict": (model.predict, lines),
+        "VADER": (peers.vader, texts[:20_000]),
+        "TextBlob": (peers.textblob, texts[:10_000]),
+    }
+    rounds = [
+        {n: len(x) / seconds(partial(tool, x)) for n, (tool, x) in tools.items()} for _ in range(3)
+    ]
+    rates = {name: max(each[name] for each in rounds) for name in tools}
+    rates["nlptown BERT"] = 1000 / seconds(lambda: peers.transformer(texts[:1000]))
+    rows = (
+        [n, f"{rate:,.0f}", f"{rates['plaudit.score'] / rate:,.1f}x"] for n, rate in rates.items()
+    )
+    table(
+        "Scoring sentences from a Python list", ["", "Sentences a second", "plaudit's lead"], rows
+    )
+
+
+def one_text(data: Path) -> None:
+    from textblob import TextBlob
+
+    calls = {
+        "plaudit.score": lambda: plaudit.score([EXAMPLE]),
+        "TextBlob": lambda: TextBlob(EXAMPLE).sentiment,
+    }
+    rounds = [
+        {n: seconds(lambda c=c: [c() for _ in range(1000)]) for n, c in calls.items()}
+        for _ in range(7)
+    ]
+    table(
+        "One short text, warm",
+        ["", "Microseconds"],
+        ([n, f"{min(r[n] for r in rounds) * 1e3:.0f}"] for n in calls),
+    )
+
+
+def start_up(data: Path) -> None:
+    commands = {
+        "plaudit explain": [*PLAUDIT, "explain", EXAMPLE],
+        "import sklearn.linear_model": [sys.executable, "-c", "import sklearn.linear_model"],
+    }
+    rounds = [{name: process(*command)[0] for name, command in commands.items()} for _ in range(5)]
+    rows = [[name, f"{min(each[name] for each in rounds):.2f}"] for name in commands]
+    with tempfile.TemporaryDirectory() as cache_folder:
+        first = process(*commands["plaudit explain"], NUMBA_CACHE_DIR=cache_folder)[0]
+    table(
+        "Whole process",
+        ["", "Seconds"],
+        [*rows, ["plaudit explain, first run ever", f"{first:.2f}"]],
+    )
+
+
+def analyze(data: Path) -> None:
+    hotels, sentences = data / "hotels_tripadvisor.parquet", hotel_sentences(data)
+    with tempfile.TemporaryDirectory() as folder:
+        command = [*PLAUDIT, "analyze", hotels, "-o", f"{folder}/out"]
+        process(*PLAUDIT, "demo", "-o", f"{folder}/out")  # compiles
+        once = process(*command)
+        vader = seconds(partial(peers.vader, sentences.to_list()))
+        again, plain = process(*command), process(*command, "--no-adapt")
+    runs = {"plaudit analyze": min(once, again), "with --no-adapt": plain}
+    rows = [
+        [n, f"{wall:.1f}", f"{wall / vader:.2f}", f"{peak:,.0f}"]
+        for n, (wall, peak) in runs.items()
+    ]
+    rows.append([f"VADER on its {len(sentences):,} sentences", f"{vader:.1f}", "1", ""])
+    table("The hotels", ["", "Seconds", "Of VADER's time", "Peak MB"], rows)
+
+
+def write_copies(source: Path, copies: int, target: Path) -> None:
+    """Write each review several times, with a different id and closing words each time."""
+    reviews = pl.read_parquet(source)
+    with pq.ParquetWriter(
+        target, reviews.to_arrow(compat_level=pl.CompatLevel.oldest()).schema
+    ) as writer:
+        for n in range(copies):
+            copy = reviews.with_columns(
+                pl.col("review_id") + f"-{n}", pl.col("text") + f" Visit {n}."
+            )
+            writer.write_table(copy.to_arrow(compat_level=pl.CompatLevel.oldest()), 50_000)
+
+
+def ten_times(data: Path) -> None:
+    with tempfile.TemporaryDirectory() as folder:
+        runs = {}
+        for copies in 1, 10:
+            write_copies(data / "hotels_tripadvisor.parquet", copies, Path(folder, "in.parquet"))
+            for name, out in ("analyze", "out"), ("score", "out.parquet"):
+                runs[name, copies] = process(
+                    *PLAUDIT, name, f"{folder}/in.parquet", "-o", f"{folder}/{out}"
+                )
+    rows = [
+        [
+            name,
+            *(
+                f"{runs[name, 1][k]:,.0f} to {runs[name, 10][k]:,.0f} ({runs[name, 10][k] / runs[name, 1][k]:.2f}x)"
+                for k in (0, 1)
+            ),
+        ]
+        for name in ("analyze", "score")
+    ]
+    table("From the hotels to ten times the hotels", ["Command", "Seconds", "Peak MB"], rows)
+
+
+def sizes(data: Path) -> None:
+    """Every call and command, on short app and shop reviews, which no kernel was tuned on."""
+    reviews = pl.read_parquet(data / "service_reviews.parquet").select(
+        "text", "rating", "date", "entity"
+    )
+    reviews = reviews.sample(100_000, with_replacement=True, seed=0)
+    reviews = reviews.with_columns(text=pl.format("{} #{}", "text", pl.int_range(pl.len())))
+    counts = [1, 1000, 100_000]
+    calls = {
+        "score(list)": (plaudit.score, lambda rows: rows["text"].to_list()),
+        "score(pandas)": (plaudit.score, lambda rows: pd.Series(rows["text"].to_list())),
+        "score(polars)": (plaudit.score, lambda rows: rows["text"]),
+        "split": (plaudit.split, lambda rows: rows["text"]),
+        "read(frame)": (plaudit.read, lambda rows: rows),
+        "analyze(frame)": (plaudit.analyze, lambda rows: rows),
+    }
+    rows = []
+    for name, (call, given) in calls.items():
+        call(given(reviews[:1000]))
+        rows.append(
+            [f"`{name}`", *(f"{seconds(partial(call, given(reviews[:n]))):.3g}" for n in counts)]
+        )
+    with tempfile.TemporaryDirectory() as folder:
+        for n in counts:
+            reviews[:n].write_csv(f"{folder}/{n}.csv")
+        outputs = {
+            "analyze": "out",
+            "score": "out.csv",
+            "train": "model",
+            "words": "",
+            "topics": "",
+            "evaluate": "",
+        }
+        for name, out in outputs.items():
+            cells = [
+                f"{process(*PLAUDIT, name, f'{folder}/{n}.csv', *['-o', f'{folder}/{out}'] * bool(out))[0]:.1f}"
+                if n > 1 or name in ("analyze", "score")
+                else ""
+                for n in counts
+            ]
+            rows.append([f"`plaudit {name}`", *cells])
+    table("Seconds by number of reviews", ["", *(f"{n:,}" for n in counts)], rows)
+
+
+if __name__ == "__main__":
+    run_parts(scoring, one_text, start_up, analyze, ten_times, sizes)
