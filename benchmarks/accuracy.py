@@ -60,9 +60,7 @@ def sentences(data: Path) -> None:
     splits = [case for case in _cases(data) if isinstance(case["expect"], dict)]
     right = sum(len(plaudit.split([c["input"]])) == c["expect"]["sentences"] for c in splits)
     odd = [c["input"] * c.get("repeat", 1) for c in _cases(data) if c["expect"] == "no_crash"]
-    print(
-        f"\nSplit cases: {right} of {len(splits)}. No-crash cases: {len(plaudit.score(odd))} scored."
-    )
+    print(f"\nSplit cases: {right} of {len(splits)}. No-crash cases: {len(plaudit.score(odd))}.")
     dynasent = pl.read_parquet(data / "dynasent.parquet").filter(round=1, split="test")
     scored = plaudit.score(dynasent["text"]).with_columns(gold=dynasent["label"]).drop_nulls()
     sure = pl.max_horizontal(f"p_{label}" for label in LABELS)

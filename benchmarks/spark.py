@@ -102,7 +102,7 @@ def lost_worker(data: Path) -> None:
     assert_frame_equal(found.mentions, local.mentions)
     assert_frame_equal(found.reviews, local.reviews)
     print(
-        f"\nCores: {executors[0]}. Worker killed midway: {killed}. Reviews, mentions and scorecard equal the local run's."
+        f"\nCores: {executors[0]}. Worker killed midway: {killed}. The results equal a local run's."
     )
 
 

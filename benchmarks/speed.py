@@ -123,16 +123,11 @@ def ten_times(data: Path) -> None:
                 runs[name, copies] = process(
                     *PLAUDIT, name, f"{folder}/in.parquet", "-o", f"{folder}/{out}"
                 )
-    rows = [
-        [
-            name,
-            *(
-                f"{runs[name, 1][k]:,.0f} to {runs[name, 10][k]:,.0f} ({runs[name, 10][k] / runs[name, 1][k]:.2f}x)"
-                for k in (0, 1)
-            ),
-        ]
-        for name in ("analyze", "score")
-    ]
+
+    def growth(small: float, large: float) -> str:
+        return f"{small:,.0f} to {large:,.0f} ({large / small:.2f}x)"
+
+    rows = [[name, *map(growth, runs[name, 1], runs[name, 10])] for name in ("analyze", "score")]
     table("From the hotels to ten times the hotels", ["Command", "Seconds", "Peak MB"], rows)
 
 
@@ -170,12 +165,10 @@ def sizes(data: Path) -> None:
             "evaluate": "",
         }
         for name, out in outputs.items():
-            cells = [
-                f"{process(*PLAUDIT, name, f'{folder}/{n}.csv', *['-o', f'{folder}/{out}'] * bool(out))[0]:.1f}"
-                if n > 1 or name in ("analyze", "score")
-                else ""
-                for n in counts
-            ]
+            options = ["-o", f"{folder}/{out}"] if out else []
+            usable = [n for n in counts if n > 1 or name in ("analyze", "score")]
+            walls = {n: process(*PLAUDIT, name, f"{folder}/{n}.csv", *options)[0] for n in usable}
+            cells = [f"{walls[n]:.1f}" if n in walls else "" for n in counts]
             rows.append([f"`plaudit {name}`", *cells])
     table("Seconds by number of reviews", ["", *(f"{n:,}" for n in counts)], rows)
 

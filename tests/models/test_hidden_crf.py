@@ -102,7 +102,10 @@ def made_up(count, good, bad, frames, seed=0):
 
 
 JARGON = made_up(
-    900, ["linear", "planar", "oval", "metric", "lateral"], ["radial", "axial", "square", "wooden", "vertical"], ["The brakes are {}.", "It has a {} frame."]
+    900,
+    ["linear", "planar", "oval", "metric", "lateral"],
+    ["radial", "axial", "square", "wooden", "vertical"],
+    ["The brakes are {}.", "It has a {} frame."],
 )
 
 

@@ -7,7 +7,10 @@ from polars.testing import assert_frame_equal
 import plaudit
 from plaudit.pipeline.privacy import masked
 
-LONG = "The room was bright and the bed was soft, the staff helped us with our bags and breakfast was very good indeed"
+LONG = (
+    "The room was bright and the bed was soft, the staff helped us with our bags "
+    "and breakfast was very good indeed"
+)
 
 
 def reviews_of(**columns):

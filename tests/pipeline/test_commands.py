@@ -89,7 +89,8 @@ def test_a_killed_run_leaves_the_previous_result(export, tmp_path):
     plaudit.analyze(export, output="out")
     before = contents(tmp_path / "out")
     die = "lambda step: 'report' in step and os._exit(9)"
-    script = f"import os, plaudit; plaudit.analyze({export!r}, output='out', aspects='app', progress={die})"
+    options = f"output='out', aspects='app', progress={die}"
+    script = f"import os, plaudit; plaudit.analyze({export!r}, {options})"
     assert subprocess.run([sys.executable, "-c", script]).returncode == 9
     assert contents(tmp_path / "out") == before
 

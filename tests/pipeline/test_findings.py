@@ -114,7 +114,9 @@ def test_little_data_still_gives_a_report_that_claims_little(demo, rows, columns
     [["We came on Monday."] * 40, ["!!!"], ["Das Zimmer war leider sehr schmutzig und laut."]],
 )
 def test_reviews_with_nothing_to_find(texts):
-    result = plaudit.analyze(pl.DataFrame({"text": texts, "rating": 5, "date": date(2024, 1, 1)}), text="text")
+    result = plaudit.analyze(
+        pl.DataFrame({"text": texts, "rating": 5, "date": date(2024, 1, 1)}), text="text"
+    )
     assert result.summary["findings"]["fixes"] == []
     assert result.summary["findings"]["mean_stars"] == 5
 

@@ -29,9 +29,7 @@ def command(
     if found["label"] is None:
         say(f"Not scored: the text is not English ({found['language']}).")
         return
-    say(
-        f"Overall: {found['label']} ({found['score']:+.2f}); aspects from the {found['aspect_set']} set"
-    )
+    say("Overall: {label} ({score:+.2f}); aspects from the {aspect_set} set".format_map(found))
     for clause in found["clauses"]:
         say(f"\n{clause['label']:8} {clause['score']:+.2f}  {' '.join(clause['text'].split())}")
         if clause["aspects"]:

@@ -60,6 +60,8 @@ def _on_spark(inputs: list[str], method: str, json: bool, given: dict[str, Any])
         return print_json(summary)
     test = summary["test"]
     say(
-        f"Accuracy {test['accuracy']:.3f} and macro-F1 {test['macro_f1']:.3f} on {test['reviews']:,} test reviews."
+        "Accuracy {accuracy:.3f}, macro-F1 {macro_f1:.3f}, on {reviews:,} test reviews.".format_map(
+            test
+        )
     )
     say(f"Saved {given['output'] / 'pipeline'}")

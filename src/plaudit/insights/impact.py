@@ -6,7 +6,7 @@ moments of the residuals from a pilot fit on the sample, and this module correct
 """
 
 from collections.abc import Iterator
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 import polars as pl
@@ -70,7 +70,7 @@ def _places(moments: pl.DataFrame, size: int) -> Iterator[_Places]:
         yield _Places(some, n, count[:, 0, 1:], gram, moment, meat, squared[:, 0, 0])
 
 
-def _sandwich(bread: Doubles, meat: Doubles) -> Doubles:
+def _sandwich(bread: NDArray[np.floating], meat: Doubles) -> Doubles:
     """The diagonal of bread @ meat @ bread.T."""
     return ((bread @ meat) * bread).sum(axis=-1).clip(0)
 
@@ -83,8 +83,10 @@ def impacts(moments: pl.DataFrame, pilot: Doubles, aspects: list[str]) -> pl.Dat
     """
     moments = moments.drop("current").group_by("entity", "i", "j").sum().sort("entity")
     size, eye = len(pilot), np.eye(len(pilot) - 1)
-    sums = [[field.sum(axis=0) for field in some[1:]] for some in _places(moments, size)]
-    reviews, flagged, gram, moment, meat, squares = map(sum, zip(*sums or [[0] * 6], strict=True))
+    sums: list[Any] = [0] * 6
+    for some in _places(moments, size):
+        sums = [total + field.sum(axis=0) for total, field in zip(sums, some[1:], strict=True)]
+    reviews, flagged, gram, moment, meat, squares = sums
     freedom = reviews - moments["entity"].n_unique()
     if freedom < FEWEST_RATED - 1 or not moments.filter(i=0, j=0)["r2"].sum() or squares < 1e-9:
         return _rows([], aspects, np.ones(0), *np.zeros((3, 0, size - 1)))

@@ -26,15 +26,14 @@ def compare(votes: pl.DataFrame, group: str) -> pl.DataFrame:
     compared = named & (others > 0)
     # Two votes of each sign keep a handful of like votes from looking certain.
     own = (pl.col("praise") + pl.col("complaints") + 4) / (n + 4) - (net / (n + 4)) ** 2
-    variance = pl.when(compared).then((own * n + total(own * n) / total(n) * 20) / (n + 20))
-    variance = variance.otherwise(own)
+    steadied = (own * n + total(own * n) / total(n) * 20) / (n + 20)
 
     # The spread of true scores between places, by DerSimonian and Laird's moments.
     places = total(n > 0) - 1
     excess = total(n * (mean - total(net) / total(n)) ** 2) - places * total(own * n) / total(n)
     seen = (excess / (total(n) - total(n * n) / total(n))).fill_nan(0).clip(0)
     votes = votes.with_columns(
-        variance=variance,
+        variance=pl.when(compared).then(steadied).otherwise(own),
         benchmark=pl.when(compared).then((total(net) - net) / others),
         spread=(pl.when(places > 0).then(seen * places) + _USUAL_SPREAD**2 * _USUAL_PLACES)
         / (places + _USUAL_PLACES),
@@ -45,8 +44,8 @@ def compare(votes: pl.DataFrame, group: str) -> pl.DataFrame:
     )
     prior = pl.col("spread").clip(_LEAST_SPREAD**2) * (1 + pl.col("lopsided"))
     prior += pl.col("variance") / pl.col("others")
-    trust = pl.when(pl.col("benchmark").is_null()).then(1.0)
-    trust = trust.otherwise(prior / (prior + pl.col("variance") / n))
+    weight = prior / (prior + pl.col("variance") / n)
+    trust = pl.when(pl.col("benchmark").is_null()).then(1.0).otherwise(weight)
     score = trust * mean + (1 - trust) * pl.col("benchmark").fill_null(0)
     # The second term allows for the spread being an estimate too (Morris, 1983).
     doubt = (score - mean) ** 2 * 2 / (places + _USUAL_PLACES)

@@ -82,7 +82,7 @@ def choose_periods(days: pl.DataFrame, since: date | None, until: date | None) -
     main = runs.filter(pl.col("reviews").sum().over("run") > 0.005 * pl.col("reviews").sum())
     first, end = main["date"][0], main["date"][-1]
     start = end - _YEAR + _DAY
-    mostly_dated = dated["reviews"].sum() >= 0.8 * days["reviews"].sum()
+    mostly_dated = dated["reviews"].sum() >= 0.8 * int(days["reviews"].sum())
     recent = first < start - 30 * _DAY and count(start, end) >= ENOUGH_REVIEWS and mostly_dated
     start, end = since or (start if recent else first), min(until or end, dated["date"][-1])
     windowed = bool(since or until or recent)

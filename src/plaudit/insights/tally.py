@@ -25,10 +25,10 @@ class Best(NamedTuple):
 
     keys: list[str]
     order: list[str]
-    count: int
+    most: int
 
     def reduce(self, frame: pl.DataFrame) -> pl.DataFrame:
-        first = pl.int_range(pl.len()).over(self.keys) < self.count
+        first = pl.int_range(pl.len()).over(self.keys) < self.most
         return frame.sort(self.order, nulls_last=True).filter(first)
 
 

@@ -11,7 +11,7 @@ from plaudit.models import chain
 from plaudit.models.builtin import Encoded, Scores, builtin, softmax
 from plaudit.models.chain import Chain, Corpus
 from plaudit.models.crf_kernels import Doubles
-from plaudit.models.labels import LABELS, NEGATIVE, POSITIVE, sentiment_of_stars
+from plaudit.models.labels import LABELS, NEGATIVE, NEUTRAL, POSITIVE, sentiment_of_stars
 from plaudit.models.network import Floats
 from plaudit.text.buffers import Positions, Texts
 from plaudit.text.clauses import FILLER, PERSON, word_classes
@@ -20,8 +20,9 @@ from plaudit.text.tokens import WORD
 from plaudit.text.vocabulary import Ids, text_keys
 
 FEWEST_RATED, FEWEST_A_SIDE = 200, 25
-BITS = 18
-RATE, VARIANCE, EPOCHS = 0.1, 0.1, 2
+BITS = 19
+RATE, VARIANCE, EPOCHS = 0.4, 2.0, 2
+SMALLEST_WEIGHT, _COMMONEST_WORDS = 0.35, 150
 _CLEAR_GAIN = 1.645  # standard errors
 
 
@@ -69,6 +70,24 @@ class Adapted:
         return softmax(self._chain.emissions(self._features(batch.parsed), firsts, stops, base))
 
 
+def _clear_leanings(weights: Floats) -> Floats:
+    """Keep only each feature's lean between negative and positive, and only where it is large.
+
+    The many small weights, and those of the commonest words, learn a review's overall tone
+    instead of what its words mean. They would turn plain facts into opinions.
+    """
+    lean = (weights[:, POSITIVE] - weights[:, NEGATIVE]) / 2
+    lean = np.sign(lean) * np.maximum(np.abs(lean) - SMALLEST_WEIGHT, 0)
+    common = _rows(builtin().word_ids.words.take(np.arange(_COMMONEST_WORDS)))
+    lean.reshape(2, -1)[:, common] = 0
+    return lean[:, None] * np.array([-1, 0, 1], np.float32)
+
+
+def _rows(words: Texts) -> Positions:
+    """The row of each word in a table of weights."""
+    return (text_keys(words) >> np.uint64(64 - BITS)).astype(np.int64)
+
+
 def _ranks(values: Any) -> Doubles:
     ranks = pl.Series(values).rank().to_numpy()
     return (ranks - ranks.mean()) / max(ranks.std(), 1e-9)
@@ -103,9 +122,8 @@ def _learnt_words(batches: list[Encoded], weights: Floats, count: int = 12) -> d
     """The common words whose weight both folds moved furthest, in each direction."""
     known = builtin().word_ids.words
     uses = sum(np.bincount(batch.ids, minlength=builtin().word_ids.rows) for batch in batches)
-    words = known.take(np.flatnonzero(np.asarray(uses)[: known.size] >= 10))
-    keys = text_keys(words)
-    rows = (keys >> np.uint64(64 - BITS)).astype(np.int64)
+    words = known.take(np.flatnonzero(np.asarray(uses)[: known.size] >= 20))
+    keys, rows = text_keys(words), _rows(words)
     first, second = (
         table[rows, POSITIVE] - table[rows, NEGATIVE] for table in np.split(weights, 2)
     )
@@ -135,8 +153,8 @@ def adapt(batches: list[Encoded], stars: Doubles) -> tuple[Adapted | None, dict[
     if rated.sum() < FEWEST_RATED or min(counts[NEGATIVE], counts[POSITIVE]) < FEWEST_A_SIDE:
         needs = f"{FEWEST_RATED} rated reviews, with {FEWEST_A_SIDE} happy and as many unhappy"
         return None, report | {"reason": f"it takes {needs}"}
-    if counts[1] < FEWEST_A_SIDE:
-        classes = np.where(classes == 1, -1, classes)
+    # Three-star reviews are mixed more than neutral, and would teach that praise means little.
+    classes = np.where(classes == NEUTRAL, -1, classes)
 
     corpus = Corpus.join(Corpus.of(batch, BITS, on_builtin=True) for batch in batches)
     folds = np.concatenate([folds_of(batch.parsed, 2) for batch in batches])
@@ -145,7 +163,7 @@ def adapt(batches: list[Encoded], stars: Doubles) -> tuple[Adapted | None, dict[
     if any(other.max() < 0 for other in others):
         return None, report | {"reason": "the reviews are all alike"}
     fits = [chain.train(corpus, other, chain.transitions(), **settings) for other in others]
-    weights, priors = np.concatenate([table for table, _ in fits]), fits[0][1]
+    weights, priors = _clear_leanings(np.concatenate([table for table, _ in fits])), fits[0][1]
 
     # Weights that hurt the bundled sentences get a second chance, at half their size.
     before = _guard_accuracy()

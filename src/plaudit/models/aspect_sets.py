@@ -139,4 +139,5 @@ def _parse(document: dict[str, Any], name: str) -> AspectSet:
         raise InputError(f"it has {len(aspects)} aspects, and the limit is {MOST_ASPECTS}.")
     if unknown := set(table.get("alerts", [])) - set(packaged("alerts")):
         raise InputError(f"{sorted(unknown)} are not among the alerts {list(packaged('alerts'))}.")
-    return AspectSet(**table | {"aspects": aspects})
+    table["aspects"] = aspects
+    return AspectSet(**table)

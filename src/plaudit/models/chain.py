@@ -162,5 +162,6 @@ def train(
     for _ in range(epochs):
         reviews = classes.astype(np.int64), importance, rng.permutation(used)
         settings = links, priors, hard, float(rate), 1 / variance
-        crf_kernels.learn(*corpus[:4], *reviews, *settings, table, *scratch)
+        arguments = *corpus[:4], *reviews, *settings, table, *scratch
+        crf_kernels.learn(*arguments)
     return table[:, :3].copy(), priors

@@ -1,6 +1,7 @@
 """Learn the overall sentiment of reviews in other languages from their own stars."""
 
 from dataclasses import dataclass
+from itertools import combinations
 from typing import Any
 
 import numpy as np
@@ -40,10 +41,24 @@ def _learn(reviews: pl.DataFrame) -> tuple[ForeignModel, float] | None:
         return None
     texts = Texts.from_series(reviews["text"])
     folds = folds_of(parse(texts), FOLDS)
-    others = [np.flatnonzero(folds != fold) for fold in range(FOLDS)]
-    if any(len(set(classes[rows])) < 2 for rows in others):
+    if any(len(set(folds[side])) < FOLDS for side in sides):
         return None
-    model = ForeignModel([classifier().fit(texts.take(rows), classes[rows] - 1) for rows in others])
+
+    def fitted(*left_out: int) -> Any:
+        rows = np.flatnonzero(~np.isin(folds, left_out))
+        return classifier().fit(texts.take(rows), classes[rows] - 1)
+
+    # On new text a classifier leans to the commoner side, however its training is weighted. Each
+    # fold's threshold is set midway between the sides, on scores that are held out as well and
+    # that never saw that fold.
+    scores = np.zeros((FOLDS, len(classes)))
+    for a, b in combinations(range(FOLDS), 2):
+        inner = fitted(a, b)
+        for outer, rows in (a, np.flatnonzero(folds == b)), (b, np.flatnonzero(folds == a)):
+            scores[outer, rows] = inner.decision_function(texts.take(rows))
+    model = ForeignModel([fitted(fold) for fold in range(FOLDS)])
+    for fold, each in enumerate(model.classifiers):
+        each.intercept_ -= np.mean([scores[fold, side & (folds != fold)].mean() for side in sides])
     right = model.probabilities(texts).argmax(axis=1) == classes
     return model, float(np.mean([right[side].mean() for side in sides]))
 

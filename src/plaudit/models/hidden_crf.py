@@ -70,7 +70,7 @@ class _Chained(StarClassifier):
         return corpus, classes
 
     def _train(self, corpus: Corpus, classes: Positions, links: Doubles, **changes: Any) -> Any:
-        settings = {
+        settings: dict[str, Any] = {
             "variance": self.variance,
             "epochs": int(self.epochs),
             "seed": self.random_state,
@@ -111,7 +111,8 @@ class DocumentAsSentences(_Chained):
 
     Examples
     --------
-    >>> model = DocumentAsSentences().fit(["Crisp sound. Great.", "Tinny sound. Bad."] * 9, [5, 1] * 9)
+    >>> reviews = ["Crisp sound. Great.", "Tinny sound. Bad."] * 9
+    >>> model = DocumentAsSentences().fit(reviews, [5, 1] * 9)
     >>> model.predict(["tinny"]).tolist()
     ['negative']
     """
@@ -168,7 +169,8 @@ class HiddenCRF(_Chained):
     Examples
     --------
     >>> reviews = ["The brakes are unpredictable.", "Lovely bike. It rides well."] * 20
-    >>> HiddenCRF().fit(reviews, [1, 5] * 20).decode(["Lovely saddle. Awful brakes."])
+    >>> model = HiddenCRF().fit(reviews, [1, 5] * 20)
+    >>> model.decode(["Lovely saddle. Awful brakes."])
     [['positive', 'negative']]
     """
 

@@ -45,7 +45,9 @@ class AspectFinder:
         listed = list(aspects.aspects.values())
         self._rules = Rules([*(aspect.words for aspect in listed), aspects.ignore], longest=True)
         self._learned = {i: a.learned for i, a in enumerate(listed) if a.learned}
-        self._checks = self._learned | {i: a.checked_by for i, a in enumerate(listed) if a.checked_by}
+        self._checks = self._learned | {
+            i: a.checked_by for i, a in enumerate(listed) if a.checked_by
+        }
         used = {*self._learned.values(), *self._checks.values()}
         if used and (unknown := used - set(_detectors()[0])):
             raise InputError(f"No detector is called {sorted(unknown)}; use {_detectors()[0]}.")
@@ -95,7 +97,7 @@ class AspectFinder:
 
     @cached_property
     def _problems(self) -> tuple[list[str], Positions, Rules]:
-        """Every problem's name, its aspect (-1 for the common list), and the rules that find them."""
+        """Every problem's name, its aspect (-1 for the common list), and their rules."""
         listed = list(self.aspects.aspects.values())
         own = [(n, i, p) for i, aspect in enumerate(listed) for n, p in aspect.problems.items()]
         rows = own + [(name, -1, patterns) for name, patterns in packaged("faults").items()]

@@ -73,7 +73,9 @@ class Phrases:
         low, high = _log_odds_bounds(held, self.sizes)
         gap = pl.Series((low - high[:, ::-1]).max(axis=1))
         negated = pl.col("phrase").str.split(" ").list.first().is_in(NEGATORS)
-        table = counts.with_columns(log_odds=log_odds, z=z, clear=discoveries(2 * tails, _FALSE_DISCOVERIES))
+        table = counts.with_columns(
+            log_odds=log_odds, z=z, clear=discoveries(2 * tails, _FALSE_DISCOVERIES)
+        )
         ranked = table.sort("clear", gap, negated, "phrase", descending=[True, True, True, False])
         return pl.concat(
             _varied(ranked.filter(sign * pl.col("log_odds") > 1e-9).head(20 * top), top).select(

@@ -34,8 +34,9 @@ class WordIds:
     def __call__(self, parsed: Parsed) -> Ids:
         """Each token's row."""
         tokens, ids = parsed.tokens, np.empty(len(parsed.keys), np.int32)
-        spellings = tokens.flags, tokens.letters, tokens.spelt
-        _identify(parsed.keys, *spellings, *self._tables, _scratch(), ids)
+        _identify(
+            parsed.keys, tokens.flags, tokens.letters, tokens.spelt, *self._tables, _scratch(), ids
+        )
         return ids
 
 

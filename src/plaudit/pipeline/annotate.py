@@ -84,8 +84,8 @@ class Annotator:
         """Annotate review frame rows that carry the checks' flags."""
         counted = ~pl.col("duplicate") & ~pl.col("unreadable")
         texts = Texts.from_series(masked(reviews.select(pl.when(counted).then("text"))["text"]))
-        sides = reviews.select("cons_start", "cons_end", "pros_start", "pros_end").fill_null(0)
-        sides, parts, row, sentence = sides.to_numpy(), [], 0, 0
+        columns = reviews.select("cons_start", "cons_end", "pros_start", "pros_end")
+        sides, parts, row, sentence = columns.fill_null(0).to_numpy(), [], 0, 0
         for chunk in texts.chunks(_CHUNK_BYTES):
             parts.append(self._chunk(chunk, sides[row : row + chunk.size], row, sentence))
             row, sentence = row + chunk.size, sentence + len(parts[-1].sentences)
@@ -143,7 +143,7 @@ class Annotator:
             )
 
         judged = judge(batch, clauses, self.scorer, self.finder)
-        judged = Judged(*(column[readable[judged.review]] for column in judged))
+        judged = Judged._make(column[readable[judged.review]] for column in judged)
         mentions = located(judged.clause)
         _heed_columns(judged.chances, mentions["start"].to_numpy(), sides[judged.review])
         votes = votes_of(judged, texts.size, len(self.finder.names))

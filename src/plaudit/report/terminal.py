@@ -33,7 +33,9 @@ def top_findings(summary: Record) -> Iterator[str]:
             )
         problems = ", ".join(f"{p['problem']} ({p['reviews']:,})" for p in fix["problems"][:3])
         complaints = wording.count(fix["complaints"], "complaint")
-        yield f"  {rank}. {labels[fix['aspect']]}: {cost}{complaints}{': ' * bool(problems)}{problems}"
+        yield f"  {rank}. {labels[fix['aspect']]}: {cost}{complaints}: {problems}".removesuffix(
+            ": "
+        )
     yield from wording.caveats(view, labels)
     if view["strengths"]:
         yield f"Best liked: {wording.aspects(view['strengths'], labels)}."

@@ -80,7 +80,7 @@ def source(quote: Record, with_problem: bool) -> str:
         quote["date"] and day(quote["date"]),
         place(quote["place"]),
     ]
-    return " · ".join(filter(None, parts))
+    return " · ".join(part for part in parts if part)
 
 
 def coverage(period: Record) -> str:
@@ -113,7 +113,8 @@ def is_firm(view: Record) -> bool:
 
 def worth(fix: Record, view: Record) -> str:
     """How common a complaint is, and the stars that go with it."""
-    text = f"{fix['complaints']:,} of {count(view['analysed'], 'review')} ({percent(fix['rate'])}) fault it."
+    among = count(view["analysed"], "review")
+    text = f"{fix['complaints']:,} of {among} ({percent(fix['rate'])}) fault it."
     if fix["impact"] is None:
         return text
     interval = f"95% interval {stars(fix['impact_low'])} to {stars(fix['impact_high'])}"

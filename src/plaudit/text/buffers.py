@@ -26,7 +26,7 @@ def well_formed(text: str) -> str:
     return _SURROGATES.sub("\ufffd", text)
 
 
-def offsets_of(lengths: NDArray[np.integer]) -> Positions:
+def offsets_of(lengths: NDArray[np.integer | np.bool_]) -> Positions:
     """Turn lengths into the offsets at which each item starts, and the last one ends."""
     offsets = np.zeros(len(lengths) + 1, np.int64)
     np.cumsum(lengths, out=offsets[1:])

@@ -36,7 +36,7 @@ def _fingerprint(
             if point < 0x80:
                 i += np.uint64(1)
             else:
-                point, after = decode(data, np.int64(i))
+                point, after = decode(data, np.int64(i))  # type: ignore[arg-type]
                 point, i = point % TABLE_SIZE, np.uint64(after)
             kind = kinds[np.uint64(point)]
             # Written without branches, which spaces would defeat.

@@ -5,12 +5,14 @@ from typing import Any, TypeVar, cast
 
 from llvmlite import ir
 from numba import njit, types
+from numba.cpython.unsafe import numbers
 from numba.extending import intrinsic
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 # Without numba's runtime a kernel cannot allocate, and so never counts references either.
 _OPTIONS: dict[str, Any] = {"error_model": "numpy", "_nrt": False, "no_cfunc_wrapper": True}
+trailing_zeros: Any = numbers.trailing_zeros
 
 
 def kernel(function: Function) -> Function:
@@ -23,7 +25,8 @@ def kernel(function: Function) -> Function:
 
 def step(function: Function) -> Function:
     """Compile a piece of a kernel, which only compiled code can call."""
-    return cast(Function, njit(no_cpython_wrapper=True, **_OPTIONS)(function))
+    options: dict[str, Any] = _OPTIONS | {"no_cpython_wrapper": True}
+    return cast(Function, njit(**options)(function))
 
 
 def operation(function: Callable[..., Any]) -> Any:

@@ -9,7 +9,6 @@ character is a token.
 from typing import NamedTuple
 
 import numpy as np
-from numba.cpython.unsafe.numbers import trailing_zeros
 from numpy.typing import NDArray
 
 from plaudit.text import characters
@@ -26,7 +25,7 @@ from plaudit.text.characters import (
     TERMINATOR,
     UNSPACED,
 )
-from plaudit.text.jit import kernel, load_word, step, store_word
+from plaudit.text.jit import kernel, load_word, step, store_word, trailing_zeros
 from plaudit.text.patterns import address_end, emoticon_end, is_clitic, is_word_byte
 
 # The low bits of a token's flags hold its kind. Kinds up to EMOTICON say something.
@@ -84,7 +83,7 @@ def tokenize(texts: Texts, *, lowercase: bool = True) -> Tokens:
     flags, letters = np.empty(room, np.uint8), np.empty(room + PADDING, np.uint8)
     folded = characters.LOWER if lowercase else characters.CASED
     tables = characters.KINDS, folded, characters.LOWER
-    n = _scan(*texts, *tables, offsets, starts, ends, flags, letters, spelt)
+    n = _scan(texts.data, texts.offsets, *tables, offsets, starts, ends, flags, letters, spelt)
     return Tokens(texts, offsets, starts[:n], ends[:n], flags[:n], letters, spelt[: n + 1])
 
 

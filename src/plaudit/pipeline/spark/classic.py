@@ -68,7 +68,7 @@ def _pipeline() -> Any:
 
     stop_words = feature.StopWordsRemover.loadDefaultStopWords("english")
     stop_words = [word for word in stop_words if word.replace("'", "") not in NEGATORS]
-    stages = [
+    stages: list[Any] = [
         feature.RegexTokenizer(inputCol="text", outputCol="tokens", pattern=r"[^\p{L}\p{N}']+"),
         feature.StopWordsRemover(inputCol="tokens", outputCol="words", stopWords=stop_words),
         feature.CountVectorizer(inputCol="words", outputCol="counts", minDF=2),

@@ -32,7 +32,7 @@ def _on_arrow(find: Callable[[pl.DataFrame], pl.DataFrame]) -> Callable[[pa.Tabl
 
 
 def run_checks(shards: Shards, folder: Path) -> Any:
-    """Write the reviews that each check flags into `folder`; give the keys of all but duplicates."""
+    """Write the reviews that each check flags into `folder`; give the non-duplicates' keys."""
     from pyspark.sql import functions
 
     session = shards.session
