@@ -28,7 +28,7 @@ EMBEDDING, HIDDEN, BATCH, LONGEST = 64, 64, 512, 64
 # How often an epoch shows each human-labelled corpus.
 REPEATS = {"pros_cons": 0.6, "tweeteval_sentiment": 0.4, "cebab": 1, "sst5": 1.5}
 OTHER_REPEATS = 2.5
-# Review sentences with all three labels. Each class counts equally when calibrating on them.
+# Review sentences with all three labels.
 CALIBRATION = ["dynasent1", "oats_hotels", "oats_other", "semeval_restaurants", "semeval_other"]
 
 
@@ -168,19 +168,15 @@ def report(development: pl.DataFrame, logits: Tensor) -> None:
 
 
 def calibrate(student: Student, development: pl.DataFrame, logits: Tensor) -> None:
-    """Fit a temperature and class offsets, and fold them into the output layer."""
+    """Fit a temperature, and fold it into the output layer. Class offsets cost accuracy."""
     used = torch.tensor(development["corpus"].is_in(CALIBRATION).to_numpy())
     gold = torch.tensor([LABELS.index(label) for label in development["label"]])[used]
-    scale, shift = torch.ones(1, requires_grad=True), torch.zeros(3, requires_grad=True)
-    optimizer = torch.optim.Adam([scale, shift], 0.02)
-    for _ in range(400):
-        optimizer.zero_grad()
-        functional.cross_entropy(logits[used] * scale + shift, gold, 1 / gold.bincount()).backward()
-        optimizer.step()
-    print("temperature", 1 / scale.item(), "offsets", shift.tolist())
+    scales = torch.linspace(0.5, 2, 151)
+    scale = min(scales, key=lambda each: functional.cross_entropy(logits[used] * each, gold))
+    print("temperature", 1 / scale.item())
     with torch.no_grad():
         student.output.weight.mul_(scale)
-        student.output.bias.mul_(scale).add_(shift)
+        student.output.bias.mul_(scale)
 
 
 def main(data: Path, work: Path, epochs: int) -> None:

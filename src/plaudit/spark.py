@@ -12,11 +12,7 @@ from plaudit.pipeline.spark.session import positional
 from plaudit.pipeline.spark.shards import is_spark_frame
 from plaudit.text.threads import single_threaded
 
-_ADDED = {
-    "label": pa.string(),
-    **{name: pa.float64() for name in ("score", "p_negative", "p_neutral", "p_positive")},
-    "language": pa.string(),
-}
+_ADDED = {n: pa.float64() if kind.is_float() else pa.string() for n, kind in scoring.SCHEMA.items()}
 
 
 def _check(frame: Any) -> None:

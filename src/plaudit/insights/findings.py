@@ -15,6 +15,7 @@ Record = dict[str, Any]
 
 FEWEST_VOTES = 2  # one customer is an anecdote
 MOST_FIXES, MOST_STRENGTHS, MOST_PROBLEMS, MOST_ALERTS = 5, 3, 4, 8
+_RAREST = 0.04  # of an aspect's complaints, for a problem to be listed
 _EACH = ["entity", "aspect"]
 _SHOWN = (*COLUMNS, "praise", "stars_lost", "lift", "rate", "praise_rate", "rate_before", "shift")
 
@@ -108,7 +109,10 @@ class Findings:
         strengths = _ranked(liked, "praise", "lift", MOST_STRENGTHS)
 
         problems = with_overall(tally["problems"], "aspect", "problem")
-        problems = problems.join(fixes, _EACH, "semi", nulls_equal=True)
+        problems = problems.join(fixes.select(*_EACH, "complaints"), _EACH, nulls_equal=True)
+        problems = problems.filter(pl.col("reviews") >= _RAREST * pl.col("complaints")).drop(
+            "complaints"
+        )
         problems = problems.filter(pl.col("reviews") >= FEWEST_VOTES).sort(
             -pl.col("reviews"), "problem"
         )

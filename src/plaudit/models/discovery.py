@@ -4,7 +4,7 @@ import numpy as np
 import polars as pl
 import Stemmer
 
-from plaudit.models.aspect_sets import Aspect
+from plaudit.models.aspect_sets import GENERAL, Aspect
 from plaudit.models.builtin import Encoded, asset, builtin
 from plaudit.models.labels import NEUTRAL
 from plaudit.models.mentions import AspectFinder
@@ -56,11 +56,18 @@ def _nouns(batch: Encoded, finder: AspectFinder, limit: int) -> pl.DataFrame:
     )
 
 
+def _label(words: list[str]) -> str:
+    """The first word, in the plural if customers use that too."""
+    return (f"{words[0]}s" if f"{words[0]}s" in words else words[0]).capitalize()
+
+
 def discover(batch: Encoded, finder: AspectFinder, most: int) -> dict[str, Aspect]:
     """Up to `most` new aspects, commonest first, each a noun and the nouns that mean the like."""
     meaning = asset("cues")["meaning"].astype(np.float32)
     meaning /= np.linalg.norm(meaning, axis=1, keepdims=True)
     noun = pl.col("noun")
+    # The general set is meant to be thin, so a subject may often share a clause with it.
+    missed = 0.3 if finder.aspects.name == GENERAL else 0.5
     counts = (
         _nouns(batch, finder, len(meaning))
         .group_by("id")
@@ -73,8 +80,8 @@ def discover(batch: Encoded, finder: AspectFinder, most: int) -> dict[str, Aspec
             judged=pl.col("judged").mean(),
             missed=pl.col("missed").mean(),
         )
-        .filter(noun > 0.2, pl.col("head") > 0.3, pl.col("judged") > 0.5, pl.col("missed") > 0.5)
-        .filter(pl.col("reviews") >= 3, pl.col("determined") > 0.1, pl.col("subject") > 0.1)
+        .filter(noun > 0.2, pl.col("head") > 0.3, pl.col("judged") > 0.5, pl.col("missed") > missed)
+        .filter(pl.col("reviews") >= 3, pl.col("determined") > 0.1, pl.col("subject") > 0.06)
         .sort("reviews", "id", descending=[True, False])
         .head(300)
     )
@@ -97,6 +104,6 @@ def discover(batch: Encoded, finder: AspectFinder, most: int) -> dict[str, Aspec
             if (reviews := counts["reviews"].filter(alike).sum()) >= fewest:
                 groups.append((-reviews, [words[i] for i in np.flatnonzero(alike)]))
     return {
-        group[0]: Aspect(group[0].capitalize(), group, discovered=True)
+        group[0]: Aspect(_label(group), group, discovered=True)
         for _, group in sorted(groups)[:most]
     }

@@ -58,7 +58,7 @@ def other_languages(batch: Encoded) -> dict[int, str]:
     foreign_script = batch.totals[:, OTHER_SCRIPT] * 2 > words
     # Two words that English lacks are often just names; it takes more to raise doubt.
     doubtful = (words >= _FEWEST_WORDS) & (familiar < 0.78 * words - 1.2)
-    rows = np.flatnonzero(doubtful | foreign_script)
+    rows = (doubtful | foreign_script).nonzero()[0]
     if not len(rows):
         return {}
     with _loading:

@@ -20,6 +20,10 @@ from plaudit.text.sentences import Parsed, parse, parse_sentences
 from plaudit.text.threads import in_parallel
 
 _LABELS = pl.Series("label", LABELS)
+_CHANCES = [f"p_{label}" for label in LABELS]
+SCHEMA = pl.Schema(
+    {"label": pl.String, **dict.fromkeys(["score", *_CHANCES], pl.Float64), "language": pl.String}
+)
 _ROWS = 16_384  # of a Python list, packed at a time while the threads score earlier ones
 _FEW = 8
 
@@ -45,18 +49,15 @@ def _frame(
     scored = present.copy()
     if scorer.english_only and languages:
         scored[list(languages)] = False
-    names = [f"p_{label}" for label in LABELS]
-    if len(chances) <= _FEW:  # for a handful of rows, lists are quicker than columns
-        rows = [row if ok else None for row, ok in zip(chances.tolist(), scored, strict=True)]
-        spoken = [languages.get(i, ENGLISH) if ok else None for i, ok in enumerate(present)]
-        columns = [
-            pl.Series("label", [r and LABELS[r.index(max(r))] for r in rows], pl.String),
-            pl.Series("score", [r and r[2] - r[0] for r in rows], pl.Float64),
-            *(pl.Series(n, [r and r[k] for r in rows], pl.Float64) for k, n in enumerate(names)),
-        ]
-        return pl.DataFrame([*columns, pl.Series("language", spoken, pl.String)])
+    if 0 < len(chances) <= _FEW:  # for a handful of rows, dicts are quicker than columns
+        rows: list[dict[str, Any]] = [{} for _ in range(len(chances))]
+        for i, (row, p) in enumerate(zip(rows, chances.tolist(), strict=True)):
+            if scored[i]:
+                row.update(zip(SCHEMA, (LABELS[p.index(max(p))], p[2] - p[0], *p), strict=False))
+            row["language"] = languages.get(i, ENGLISH) if present[i] else None
+        return pl.from_dicts(rows, SCHEMA)
     split = np.ascontiguousarray(chances.T, np.float64)
-    frame = pl.DataFrame(sentiment_columns(chances) | dict(zip(names, split, strict=True)))
+    frame = pl.DataFrame(sentiment_columns(chances) | dict(zip(_CHANCES, split, strict=True)))
     if not scored.all():
         frame = frame.select(pl.when(pl.Series(scored)).then(pl.all()).name.keep())
     return frame.hstack([language_column(present, languages)])

@@ -86,10 +86,10 @@ def source(quote: Record, with_problem: bool) -> str:
 def coverage(period: Record) -> str:
     """The dates that the findings cover."""
     if period["start"] is None:
-        return "all reviews (they have no dates)"
+        return "undated reviews"
     span = f"{day(period['start'])} to {day(period['end'])}"
     if not period["windowed"]:
-        return f"all reviews, {span}"
+        return f"all dates, {span}"
     return span if period["since"] or period["until"] else f"the last 12 months, {span}"
 
 

@@ -85,7 +85,12 @@ class Shards:
             raise InputError("The input has no reviews. Check that the export has rows.")
 
     def _of_files(self, source: Any, options: dict[str, Any]) -> list[Any]:
-        opened, folder = open_source(source, **options), self.folder
+        # Executors have a current folder of their own.
+        inputs = [
+            Path(each).absolute() if isinstance(each, str | Path) and each != "-" else each
+            for each in (source if isinstance(source, list | tuple) else [source])
+        ]
+        opened, folder = open_source(inputs, **options), self.folder
 
         def work(task: int, _: Any) -> Any:
             counts: Counter[str] = Counter()
