@@ -36,7 +36,7 @@ def _amazon(data: Path) -> pl.DataFrame:
     """The Amazon reviews, less any that holds a long test sentence."""
     tested = _gold(data).select(SKELETON).filter(pl.col("text").str.len_chars() > 40)["text"]
     reviews = rated(data).filter(source="amazon_reviews")
-    return reviews.filter(~SKELETON.str.contains_any(tested.implode())).sample(
+    return reviews.filter(~SKELETON.str.contains_any(tested.to_list())).sample(
         fraction=1, shuffle=True, seed=0
     )
 

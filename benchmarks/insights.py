@@ -138,9 +138,11 @@ def shuffles(data: Path) -> None:
     votes = votes.with_columns(pl.col("complaints", "praise").cast(int), mentions=1)
     largest = reviews["entity"].value_counts(sort=True)["entity"]
 
-    def gaps(rows: pl.DataFrame, planted: bool = False) -> pl.DataFrame:
+    def gaps(rows: pl.DataFrame, planted: bool = False, shuffled: bool = True) -> pl.DataFrame:
         dealt = rows.with_columns(pl.col("entity").shuffle(int(rng.integers(2**31))))
-        card = with_overall(votes.join(dealt, "review").drop("review", "bucket"), "aspect")
+        card = with_overall(
+            votes.join(dealt if shuffled else rows, "review").drop("review", "bucket"), "aspect"
+        )
         if planted:
             aspect = rng.choice(list(SUB_RATINGS))
             n, down, up = (
@@ -171,11 +173,15 @@ def shuffles(data: Path) -> None:
     def row(count: int) -> list[object]:
         rows = reviews.filter(pl.col("entity").is_in(largest[:count].implode()))
         false_gaps = sum(not gaps(rows).is_empty() for _ in range(100))
-        found = sum("planted" in gaps(rows, planted=True)["entity"] for _ in range(100))
-        return [count, false_gaps, sum(changed(rows) for _ in range(100)), found]
+        found = [
+            sum("planted" in gaps(rows, True, s)["entity"] for _ in range(100))
+            for s in (False, True)
+        ]
+        return [count, false_gaps, sum(changed(rows) for _ in range(100)), *found]
 
-    header = ["Places", "Runs with any gap", "Runs with any change", "Planted gap of 0.3 found"]
-    table("In 100 shuffles", header, map(row, [5, 20, 200]))
+    header = ["Places", "Runs with any gap", "Runs with any change"]
+    header += ["Gap of 0.3 found among real places", "Among shuffled places"]
+    table("In 100 shuffles", header, map(row, [5, 20, 100]))
 
 
 if __name__ == "__main__":

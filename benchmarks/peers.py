@@ -70,8 +70,9 @@ def fasttext(data: Path) -> Callable[[list[str]], Verdicts]:
     """See `fasttext_model`."""
 
     def predict(texts: list[str]) -> Verdicts:
-        names, chances = fasttext_model(data).predict(list(map(fasttext_line, texts)), k=3)
-        return _from_chances(np.take_along_axis(np.array(chances), np.argsort(names), axis=1))
+        # Only the order of the labels is used: under NumPy 2, a batch's probabilities are wrong.
+        names, _ = fasttext_model(data).predict(list(map(fasttext_line, texts)), k=3)
+        return _from_chances(-np.argsort(names, axis=1))
 
     return predict
 

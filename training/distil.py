@@ -1,6 +1,8 @@
 """Step 3: the student learns the teachers' labels, and is calibrated and shipped.
 
 Usage: python -m training.distil DATA WORK EPOCHS
+
+A student left in WORK by an earlier run is trained further, at a gentler rate.
 """
 
 import sys
@@ -121,7 +123,9 @@ def training_rows(data: Path, work: Path) -> pl.DataFrame:
     return pl.concat([taught, newer, generated, human], how="vertical_relaxed")
 
 
-def train(student: Student, rows: Rows, targets: Tensor, epochs: int) -> Iterator[None]:
+def train(
+    student: Student, rows: Rows, targets: Tensor, epochs: int, rate: float
+) -> Iterator[None]:
     """Fit by soft-target cross-entropy, pausing after each epoch."""
     rng = np.random.default_rng(0)
     steps = epochs * sum(1 for _ in rows.batches(rng))
@@ -129,7 +133,7 @@ def train(student: Student, rows: Rows, targets: Tensor, epochs: int) -> Iterato
     shared = [weight for weight in student.parameters() if weight is not own[0]]
     groups = [{"params": own, "weight_decay": 0.1}, {"params": shared, "weight_decay": 0.01}]
     optimizer = torch.optim.AdamW(groups, fused=True, betas=(0.9, 0.99), eps=1e-6)
-    schedule = torch.optim.lr_scheduler.OneCycleLR(optimizer, [6e-3, 6e-3], steps, pct_start=0.1)
+    schedule = torch.optim.lr_scheduler.OneCycleLR(optimizer, rate, steps, pct_start=0.1)
     unknown = len(own[0]) - ENDING_ROWS
     for _ in range(epochs):
         student.train()
@@ -185,10 +189,13 @@ def main(data: Path, work: Path, epochs: int) -> None:
     word_ids, texts = vocabulary(work), training_rows(data, work)
     development = corpora.labelled(data).filter(pl.col("label") != "mixed", split="dev")
     held = Rows(development["text"], word_ids)
-    student = Student(word_vectors(work))
+    student, rate = Student(word_vectors(work)), 6e-3
+    if (work / "student.pt").exists():
+        student.load_state_dict(torch.load(work / "student.pt"))
+        rate /= 3
     targets = torch.tensor(texts.select(LABELS).to_numpy(), dtype=torch.float32)
     print(len(texts), "texts", flush=True)
-    for _ in train(student, Rows(texts["text"], word_ids), targets, epochs):
+    for _ in train(student, Rows(texts["text"], word_ids), targets, epochs, rate):
         report(development, predict(student, held))
     calibrate(student, development, predict(student, held))
     report(development, predict(student, held))

@@ -81,7 +81,7 @@ def by_rule(labelled: pl.DataFrame, count: int = 12_000) -> pl.DataFrame:
     carriers = short.select("text", "negative", "neutral", "positive").sample(2 * count, seed=0)
     facts = short.filter(pl.col("neutral") > 0.7)["text"].sample(count, seed=0)
     rows = [*_emoji(rng, facts.to_list(), carriers.rows()), *_frames(rng, count)]
-    rows += _people(rng, count // 5)
+    rows += [*_people(rng, count // 5), *_spelt_out(rng, count // 2)]
     return pl.DataFrame(rows, ["text", "negative", "neutral", "positive"], orient="row")
 
 
@@ -114,6 +114,43 @@ def _people(rng: random.Random, count: int) -> Iterator[Row]:
         texts = [f"{person} {deed}.", f"{rng.choice(NAMES.split())} {deed}."]
         texts += [f"{rng.choice(['I am', 'My partner is', 'The owner is'])} {person}."]
         yield rng.choice(texts), *NEUTRAL
+
+
+# What a word means turns on its subject: a small camera is handy, and a small bathroom is not.
+_BY_SUBJECT = [
+    (
+        "{|very |rather |quite |really }{small|tiny|narrow|dark|cramped} "
+        "{rooms|bedroom|bathroom|shower|bed|lobby|pool|gym|closet|balcony|portions|tables|seats}",
+        (0.8, 0.16, 0.04),
+    ),
+    ("{thin|hollow} {walls|doors|towels|mattress|pillows|curtains}", NEGATIVE),
+    ("{cold|lukewarm} {shower|food|coffee|soup|eggs|room|pool|fries}", NEGATIVE),
+    ("{large|big|huge|spacious} {room|rooms|bathroom|bed|pool|portions|balcony}", POSITIVE),
+    ("{small|light|thin|compact} {camera|laptop|phone|size|charger}", (0.1, 0.2, 0.7)),
+    (
+        "{we|you|I} {could hear|can hear|heard|will hear} "
+        "{everything|every sound|every footstep|the television|conversations|snoring|the lift|"
+        "the traffic|doors closing|people talking} {from next door|through the walls|upstairs|"
+        "in the corridor|all night|in the next room|from our bed}",
+        (0.85, 0.13, 0.02),
+    ),
+    (
+        "{we|you|I} {could not hear|never heard|did not hear} {a thing|anything|a sound|the traffic}"
+        " {from next door|through the walls|at night|from our room}",
+        (0.05, 0.2, 0.75),
+    ),
+    (
+        "the {button|dial|port|socket|label|handle|lift|entrance|slot|bar} {is|sits|is located} "
+        "{on the left|on the right side|at the back|on top|underneath|near the front|on the side}",
+        NEUTRAL,
+    ),
+]
+
+
+def _spelt_out(rng: random.Random, count: int) -> Iterator[Row]:
+    for frame, label in rng.choices(_BY_SUBJECT, k=count):
+        text = re.sub(r"\{(.*?)\}", lambda choice: rng.choice(choice[1].split("|")), frame)
+        yield text + rng.choice([".", ",", ""]), *label
 
 
 _FLIPS = [
