@@ -3,6 +3,7 @@
 python -m benchmarks.hidden_crf DATA [PART...]
 """
 
+import tempfile
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -17,10 +18,7 @@ from sklearn.pipeline import make_pipeline
 import plaudit
 from benchmarks.measuring import race, run_parts, table
 from plaudit.models import DocumentAsSentences, HiddenCRF, VoteFlip
-from plaudit.models.adaptation import adapt
-from plaudit.models.builtin import Encoded
 from plaudit.models.labels import LABELS
-from plaudit.text.columns import as_texts
 from training import corpora
 from training.corpora import SKELETON
 from training.reviews import rated
@@ -153,10 +151,9 @@ def adaptation(data: Path, split: str = "test") -> None:
         )
         reviews = reviews.sample(min(size, len(reviews)), seed=0)
         stars = reviews["stars"].shuffle(0) if shuffled else reviews["stars"]
-        model, _ = adapt(
-            [Encoded.of(c) for c in as_texts(reviews["text"]).chunks()],
-            stars.cast(float).to_numpy(),
-        )
+        with tempfile.TemporaryDirectory() as folder:
+            plaudit.analyze(reviews.select("text", rating=stars), scale="1-5", output=folder)
+            model = plaudit.load(Path(folder, "model")).model
         if model is None:
             return [source, f"{len(reviews):,}{', shuffled' * shuffled}", "not kept", "", ""]
         after = macro_f1(model)

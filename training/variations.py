@@ -135,7 +135,8 @@ _BY_SUBJECT = [
         (0.85, 0.13, 0.02),
     ),
     (
-        "{we|you|I} {could not hear|never heard|did not hear} {a thing|anything|a sound|the traffic}"
+        "{we|you|I} {could not hear|never heard|did not hear} "
+        "{a thing|anything|a sound|the traffic}"
         " {from next door|through the walls|at night|from our room}",
         (0.05, 0.2, 0.75),
     ),

@@ -17,6 +17,7 @@ FOLDS = 5
 LOWEST_ACCURACY = 0.65  # balanced and held out
 # Code-mixed text is given many different names, so languages with few reviews are pooled.
 THE_REST = "other"
+_UNSPACED = ("ja", "zh", "th", "km", "lo", "my")  # where a word is several tokens
 
 
 @dataclass(frozen=True)
@@ -34,7 +35,7 @@ class ForeignModel:
         return chances
 
 
-def _learn(reviews: pl.DataFrame) -> tuple[ForeignModel, float] | None:
+def _learn(reviews: pl.DataFrame, language: str) -> tuple[ForeignModel, float] | None:
     classes = reviews["class"].to_numpy()
     sides = [classes == NEGATIVE, classes == POSITIVE]
     if len(classes) < FEWEST_RATED or min(side.sum() for side in sides) < FEWEST_A_SIDE:
@@ -46,7 +47,7 @@ def _learn(reviews: pl.DataFrame) -> tuple[ForeignModel, float] | None:
 
     def fitted(*left_out: int) -> Any:
         rows = np.flatnonzero(~np.isin(folds, left_out))
-        return classifier().fit(texts.take(rows), classes[rows] - 1)
+        return _classifier(language).fit(texts.take(rows), classes[rows] - 1)
 
     # On new text a classifier leans to the commoner side, however its training is weighted. Each
     # fold's threshold is set midway between the sides, on scores that are held out as well and
@@ -63,11 +64,10 @@ def _learn(reviews: pl.DataFrame) -> tuple[ForeignModel, float] | None:
     return model, float(np.mean([right[side].mean() for side in sides]))
 
 
-def classifier() -> Any:
-    """The unfitted classifier that each language gets."""
+def _classifier(language: str) -> Any:
     from plaudit.models.logistic import Logistic
 
-    return Logistic(class_weight="balanced")
+    return Logistic(ngram_range=(1, 3 if language in _UNSPACED else 2), class_weight="balanced")
 
 
 def learn_languages(reviews: pl.DataFrame) -> tuple[dict[str, ForeignModel], list[dict[str, Any]]]:
@@ -79,7 +79,7 @@ def learn_languages(reviews: pl.DataFrame) -> tuple[dict[str, ForeignModel], lis
     for (language,), part in signed.group_by(
         named.otherwise(pl.lit(THE_REST)), maintain_order=True
     ):
-        if learnt := _learn(part):
+        if learnt := _learn(part, language):
             model, accuracy = learnt
             kept = accuracy >= LOWEST_ACCURACY
             reports.append(
