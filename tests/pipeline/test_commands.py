@@ -73,6 +73,14 @@ def test_a_new_run_keeps_the_users_own_files(cli, export, tmp_path):
     assert set(contents(tmp_path / "out")) == {*OWN_FILES, "notes.txt", "model/mine.txt"}
 
 
+def test_an_edited_aspect_file_is_never_lost(cli, export, tmp_path):
+    cli("analyze", export, "-o", "out")
+    edited = '# mine\n[aspects]\nkit = ["bed"]\n'
+    (tmp_path / "out/aspects.toml").write_text(edited)
+    cli("analyze", export, "-o", "out")
+    assert (tmp_path / "out/aspects-edited-1.toml").read_text() == edited
+
+
 def test_a_full_disk_leaves_the_previous_result(cli, export, tmp_path, monkeypatch):
     cli("analyze", export, "-o", "out")
     before = contents(tmp_path)

@@ -13,6 +13,7 @@ from plaudit.insights.tally import BEFORE, CURRENT, OTHER, Tally
 from plaudit.models.adaptation import Adapted
 from plaudit.pipeline.annotate import Fitted
 from plaudit.pipeline.fit import SampleFindings
+from plaudit.pipeline.folder import checksum
 
 FORMAT_VERSION = 1
 MOST_PLACES = 1000  # in the report's picker
@@ -57,6 +58,7 @@ def summarise(tally: Tally, fitted: Fitted, sample: SampleFindings, inputs: list
         "segments": {"column": fitted.by} | overview.segments(tally) if fitted.by else None,
         "aspects": {
             "set": fitted.aspects.name,
+            "checksum": checksum(fitted.aspects.to_toml()),
             "named": sample.aspects_named,
             "labels": {name: aspect.label for name, aspect in aspects.items()},
             "discovered": [name for name, aspect in aspects.items() if aspect.discovered],

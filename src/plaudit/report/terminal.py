@@ -41,6 +41,8 @@ def top_findings(summary: Record) -> Iterator[str]:
         yield f"Best liked: {wording.aspects(view['strengths'], labels)}."
     if behind := [row for row in view["aspects"] if row["band"] == "behind"]:
         yield f"Behind other places: {wording.aspects(behind, labels)}."
+    if summary["peers"] and summary["peers"]["gaps"] and not view["entity"]:
+        yield f"Furthest behind: {wording.gaps(summary['peers']['gaps'], labels)}."
     for found in summary["changes"][:3]:
         yield wording.change(found, labels, summary["period"]["grain"])
     if view["alerts"]:

@@ -68,6 +68,12 @@ def aspects(rows: list[Record], labels: dict[str, str]) -> str:
     return _opening(listed(in_sentence(labels[row["aspect"]]) for row in rows))
 
 
+def gaps(rows: list[Record], labels: dict[str, str]) -> str:
+    """The first few places that are behind, and on what."""
+    parts = (f"{place(row['name'])} on {in_sentence(labels[row['aspect']])}" for row in rows[:3])
+    return listed(parts)
+
+
 def _opening(text: str) -> str:
     return text[:1].upper() + text[1:]
 

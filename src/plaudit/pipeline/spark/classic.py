@@ -91,7 +91,10 @@ def train(
     `output` becomes a folder with ``summary.json`` and ``pipeline``, which Spark's
     ``PipelineModel.load`` opens. Its predictions index the summary's ``labels``.
     """
-    with staged(Path(output)) as folder, _reviews(source, columns, folder.parent) as reviews:
+    with (
+        staged(Path(output), "labels") as folder,
+        _reviews(source, columns, folder.parent) as reviews,
+    ):
         from pyspark.sql import functions
 
         codes = [code for code in range(len(LABELS)) if neutral or code != NEUTRAL]
