@@ -55,11 +55,17 @@ TABLES: dict[str, Sums | Best] = {
 _MERGE_AT = 8
 
 
+def compact(frame: pl.DataFrame) -> pl.DataFrame:
+    """Copy a frame's strings. Left as they are, a few rows keep whole batches' buffers alive."""
+    return pl.DataFrame(frame.to_arrow(compat_level=pl.CompatLevel.oldest()))
+
+
 def merge(tallies: Iterable[Tally]) -> Tally:
     """Merge any number of tallies, holding only a few at a time."""
 
     def merged(some: list[Tally]) -> Tally:
-        return {n: table.reduce(pl.concat([t[n] for t in some])) for n, table in TABLES.items()}
+        joined = {name: pl.concat([tally[name] for tally in some]) for name in TABLES}
+        return {name: compact(TABLES[name].reduce(frame)) for name, frame in joined.items()}
 
     pending: list[Tally] = []
     for tally in tallies:

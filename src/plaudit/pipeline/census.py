@@ -6,6 +6,7 @@ from difflib import get_close_matches
 import polars as pl
 
 from plaudit.errors import InputError
+from plaudit.insights.tally import compact
 
 SAMPLE_REVIEWS, SAMPLE_BYTES, LONGEST_SAMPLED = 20_000, 12_000_000, 8_000
 SAMPLE_COLUMNS = ("hash", "text", "stars")
@@ -28,8 +29,7 @@ def sample_of(frames: Iterable[pl.DataFrame]) -> pl.DataFrame:
         sizes = pl.col("text").str.len_bytes().cast(pl.Int64)
         sample = pool.head(SAMPLE_REVIEWS).filter(sizes.cum_sum() - sizes < SAMPLE_BYTES)
         ceiling = sample["hash"][-1] if len(sample) < len(pool) else ceiling
-        # Filtering keeps whole buffers alive; copying the strings lets each batch go.
-        sample = sample.with_columns(pl.col("text") + "")
+        sample = compact(sample)
     return sample
 
 

@@ -3,7 +3,7 @@
 import numpy as np
 import polars as pl
 
-from plaudit.insights.tally import CURRENT, NO_PLACE, TABLES, Tally
+from plaudit.insights.tally import CURRENT, NO_PLACE, TABLES, Tally, compact
 from plaudit.pipeline.annotate import Annotated, Fitted
 from plaudit.pipeline.checks import KEPT
 
@@ -96,7 +96,7 @@ def tally_of(batch: Annotated, fitted: Fitted) -> Tally:
     }
     tally = {name: TABLES[name].reduce(frame) for name, frame in frames.items()}
     for name, own in ("quotes", ["aspect", "vote", "problem", "rank"]), ("alerts", ["kind", "age"]):
-        tally[name] = _quoted(tally[name], batch.sentences, own)
+        tally[name] = compact(_quoted(tally[name], batch.sentences, own))
     return tally
 
 
@@ -120,12 +120,12 @@ def _quoted(clauses: pl.DataFrame, sentences: pl.DataFrame, own: list[str]) -> p
 
     def cut(text: pl.Expr, size: int) -> pl.Expr:
         short = text.str.head(size).str.replace(r"\s+\S*$", "") + " …"
-        return pl.when(text.str.len_chars() > size).then(short).otherwise(text + "")
+        return pl.when(text.str.len_chars() > size).then(short).otherwise(text)
 
     clipped = "… " + before.str.tail(_CONTEXT).str.replace(r"^\S*\s+", "")
     return clauses.hstack(around).select(
         *("entity", *own, "hash", "start", "stars", "date"),
-        before=pl.when(before.str.len_chars() > _CONTEXT).then(clipped).otherwise(before + ""),
+        before=pl.when(before.str.len_chars() > _CONTEXT).then(clipped).otherwise(before),
         clause=cut(pl.col("text"), _LONGEST_QUOTE),
         after=cut(after, _CONTEXT),
     )

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 import polars as pl
 
-from plaudit.insights.tally import Tally, merge
+from plaudit.insights.tally import Tally, compact, merge
 from plaudit.pipeline import checks
 from plaudit.pipeline.annotate import Annotator, Fitted
 from plaudit.pipeline.census import sample_of
@@ -45,7 +45,8 @@ class LocalEngine:
                     self._held.append(batch)
                     if sum(held.estimated_size() for held in self._held) > _HELD_BYTES:
                         self._held = None
-                places = pl.concat([places, batch.select(places.columns).unique()]).unique()
+                named = compact(batch.select(places.columns).unique())
+                places = pl.concat([places, named]).unique()
                 self._rows += len(batch)
                 self._progress(f"Reading: {self._rows:,} reviews")
                 yield batch
