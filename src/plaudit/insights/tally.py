@@ -56,8 +56,8 @@ _MERGE_AT = 8
 
 
 def compact(frame: pl.DataFrame) -> pl.DataFrame:
-    """Copy a frame's strings. Left as they are, a few rows keep whole batches' buffers alive."""
-    return pl.DataFrame(frame.to_arrow(compat_level=pl.CompatLevel.oldest()))
+    """A true copy. Left as views, a few rows or one column keep whole batches alive."""
+    return pl.read_ipc(frame.write_ipc(None, compat_level=pl.CompatLevel.oldest()).getvalue())
 
 
 def merge(tallies: Iterable[Tally]) -> Tally:

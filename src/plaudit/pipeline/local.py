@@ -35,7 +35,7 @@ class LocalEngine:
 
         def keyed(batch: pl.DataFrame) -> tuple[pl.DataFrame, pl.DataFrame]:
             hashed = checks.with_hashes(batch)
-            return hashed, checks.keys_of(hashed)
+            return hashed, compact(checks.keys_of(hashed))
 
         def batches() -> Iterator[pl.DataFrame]:
             nonlocal places
