@@ -1,6 +1,6 @@
 """``python -m plaudit``."""
 
-from plaudit.cli import main
+from plaudit.cli import program
 
 if __name__ == "__main__":
-    main()
+    program()

@@ -1,5 +1,6 @@
 """The command line: one module a command, each with a ``command`` function."""
 
+import gc
 import os
 import sys
 from importlib import import_module
@@ -55,3 +56,14 @@ def main(arguments: list[str] | None = None) -> None:
     except (InputError, OSError) as error:
         print(f"plaudit: {printable(str(error))}", file=sys.stderr)
         sys.exit(2)
+
+
+def program() -> None:
+    """Run as a process of its own, which imports much and makes little cyclic garbage."""
+    gc.set_threshold(200_000)
+    # plaudit's own threads fill the cores, and BLAS's would spin beside them.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    try:
+        main()
+    finally:
+        gc.freeze()  # or the way out is spent collecting the libraries

@@ -1,6 +1,5 @@
 """The built-in model: negative, neutral or positive for a clause, a sentence or a review."""
 
-from functools import cache
 from importlib.resources import as_file, files
 from typing import Any, NamedTuple
 
@@ -13,6 +12,7 @@ from plaudit.models.word_table import WordTable
 from plaudit.text.buffers import Positions, Texts
 from plaudit.text.jit import kernel
 from plaudit.text.sentences import Parsed, parse
+from plaudit.text.threads import once
 from plaudit.text.tokens import WORD
 from plaudit.text.vocabulary import Ids, text_keys
 
@@ -99,7 +99,7 @@ class Builtin:
         return softmax(batch.span_logits(firsts, stops))
 
 
-@cache
+@once
 def builtin() -> Builtin:
     """The built-in model, loaded once."""
     return Builtin()

@@ -1,18 +1,19 @@
 """Find the texts that are confidently not English.
 
 The built-in model's own vocabulary passes nearly all English at no cost. Only texts with many
-unfamiliar words go on to py3langid, which names the language.
+unfamiliar words go on to py3langid's model, which names the language.
 """
 
 import re
-import threading
-from functools import cache
-from typing import Any
+from collections.abc import Iterable
 
 import numpy as np
 
 from plaudit.models.builtin import ENGLISH_WORDS, OTHER_SCRIPT, WORDS, Encoded
+from plaudit.models.identifier import Identifier
+from plaudit.models.network import Floats
 from plaudit.text.buffers import Texts
+from plaudit.text.threads import once
 
 ENGLISH = "en"
 _FEWEST_WORDS = 3
@@ -30,9 +31,6 @@ _NAMES = (
     "vi Vietnamese zh Chinese"
 )
 NAMES = dict(zip(_NAMES.split()[::2], _NAMES.split()[1::2], strict=True))
-_loading = threading.Lock()
-
-
 _ENGLISH_GRAMMAR = re.compile(r"\b(?:the|and|this|that|with|very|were|it|not|they|my|of)\b", re.I)
 
 
@@ -43,13 +41,14 @@ def mostly_english(texts: Texts) -> bool:
     return sum(map(bool, map(_ENGLISH_GRAMMAR.search, long))) > 0.85 * len(long)
 
 
-@cache
-def _identifier() -> Any:
-    from py3langid.langid import MODEL_FILE, LanguageIdentifier
+@once
+def _identifier() -> Identifier:
+    return Identifier(NAMES)
 
-    identifier = LanguageIdentifier.from_model_file(MODEL_FILE, norm_probs=True)
-    identifier.set_languages(NAMES.keys() & set(identifier.nb_classes))
-    return identifier
+
+def identify(texts: Iterable[str]) -> tuple[list[str], Floats]:
+    """The likeliest language of each text's opening, and its probability."""
+    return _identifier()(text[:_SAMPLE_CHARACTERS] for text in texts)
 
 
 def other_languages(batch: Encoded) -> dict[int, str]:
@@ -61,13 +60,7 @@ def other_languages(batch: Encoded) -> dict[int, str]:
     rows = (doubtful | foreign_script).nonzero()[0]
     if not len(rows):
         return {}
-    with _loading:
-        identifier = _identifier()
-    found = {}
-    texts = batch.parsed.tokens.texts.take(rows).to_list()
-    for row, text in zip(rows.tolist(), texts, strict=True):
-        code, chance = identifier.classify(text[:_SAMPLE_CHARACTERS].lower())
-        sure = foreign_script[row] or words[row] >= 8 or chance > 0.25
-        if sure and code != ENGLISH:
-            found[row] = code
-    return found
+    codes, chances = identify(batch.parsed.tokens.texts.take(rows).to_list())
+    sure = foreign_script[rows] | (words[rows] >= 8) | (chances > 0.25)
+    named = zip(rows.tolist(), codes, sure, strict=True)
+    return {row: code for row, code, is_sure in named if is_sure and code != ENGLISH}

@@ -5,7 +5,8 @@ from __future__ import annotations
 import re
 from collections.abc import Iterable, Iterator
 from itertools import accumulate
-from typing import TYPE_CHECKING, NamedTuple
+from types import SimpleNamespace
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -24,7 +25,7 @@ _SURROGATES = re.compile("[\ud800-\udfff]")
 
 def well_formed(text: str) -> str:
     """Replace lone surrogates, which UTF-8 cannot hold, keeping every offset."""
-    return _SURROGATES.sub("\ufffd", text)
+    return text if text.isascii() else _SURROGATES.sub("\ufffd", text)
 
 
 def offsets_of(lengths: NDArray[np.integer | np.bool_]) -> Positions:
@@ -85,7 +86,10 @@ class Texts(NamedTuple):
         import pyarrow as pa
 
         buffers = pa.py_buffer(self.offsets), pa.py_buffer(self.data)
-        return pl.Series(name, pa.LargeStringArray.from_buffers(self.size, *buffers))
+        column = pa.LargeStringArray.from_buffers(self.size, *buffers)
+        # Given the array itself, polars imports pyarrow.compute, which takes a fifth of a second.
+        bare: Any = SimpleNamespace(__arrow_c_array__=column.__arrow_c_array__)
+        return pl.Series(name, bare)
 
     def to_list(self) -> list[str]:
         """The texts as Python strings."""

@@ -6,6 +6,7 @@ from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import contextmanager
+from functools import cache, wraps
 from itertools import chain, islice
 from typing import TypeVar
 
@@ -31,6 +32,18 @@ def single_threaded() -> Iterator[None]:
         yield
     finally:
         _thread.alone = before
+
+
+def once(load: Callable[[], Result]) -> Callable[[], Result]:
+    """Keep what `load` gives. Threads that ask together share one call."""
+    lock, cached = threading.Lock(), cache(load)
+
+    @wraps(load)
+    def loaded() -> Result:
+        with lock:
+            return cached()
+
+    return loaded
 
 
 def in_parallel(function: Callable[[Item], Result], items: Iterable[Item]) -> Iterator[Result]:
