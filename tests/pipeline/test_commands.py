@@ -131,3 +131,17 @@ def test_spark_without_pyspark_says_what_to_install(cli, export, monkeypatch):
     monkeypatch.setitem(sys.modules, "pyspark", None)
     code, _, err = cli("analyze", export, "--engine", "spark")
     assert (code, "[spark]" in err) == (2, True)
+
+
+def test_cached_kernels_load_without_the_compiler(tmp_path):
+    script = (
+        "import sys, plaudit; print(plaudit.split(['A bed. A view.'])['text'].to_list(), "
+        "'numba.np.linalg' in sys.modules, 'pyarrow.compute' in sys.modules)"
+    )
+    environment = os.environ | {"NUMBA_CACHE_DIR": str(tmp_path)}
+    first, second = (
+        subprocess.check_output([sys.executable, "-c", script], env=environment, text=True)
+        for _ in range(2)
+    )
+    assert first == "['A bed.', 'A view.'] True False\n"
+    assert second == "['A bed.', 'A view.'] False False\n"

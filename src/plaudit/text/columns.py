@@ -63,6 +63,8 @@ def as_texts(texts: Any) -> Texts:
     """Pack users' texts for the kernels; missing ones become empty."""
     if isinstance(texts, Texts):
         return texts
+    if isinstance(texts, pl.Series) and texts.dtype == pl.String:
+        return Texts.from_series(texts)
     if isinstance(texts, list) and len(texts) < _FEW:
         return Texts.from_strings(_as_string(text) or "" for text in texts)
     return Texts.from_arrow(as_arrow(texts))

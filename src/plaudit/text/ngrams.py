@@ -33,7 +33,7 @@ class Ngrams:
     @cached_property
     def _vocabulary(self) -> Vocabulary:
         keys = np.empty(len(self), np.uint64)
-        words = np.append(text_keys(as_texts(self.words)), np.uint64(0))
+        words = np.append(text_keys(as_texts(pl.Series(self.words, dtype=pl.String))), np.uint64(0))
         _fold(words[self.parts], keys)
         return Vocabulary(keys)
 

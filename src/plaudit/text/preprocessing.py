@@ -112,7 +112,8 @@ class Preprocessing:
         ids, firsts = Numbering().add(keys)
         words = forms.take(kept[firsts]).to_series().to_list()
         words = Stemmer("english", 0).stemWords(words) if self.stem else words
-        forms = as_texts(words + [word + NEGATED for word in words if window])
+        words_and_negated = words + [word + NEGATED for word in words if window]
+        forms = as_texts(pl.Series(words_and_negated, dtype=pl.String))
         form_ids = ids + len(words) * negated[:count].astype(np.int64)
         return Terms(offsets, text_keys(forms).take(form_ids), forms, form_ids)
 
