@@ -19,7 +19,7 @@ from plaudit.text.vocabulary import Ids
 Floats = NDArray[np.float32]
 Shorts = NDArray[np.int16]
 
-_LANES = 16
+_LANES, _ROWS = 16, 4
 _GATES = 3 * WIDTH  # reset, update, candidate
 _POOLED = 4 * WIDTH  # max and mean, in each direction
 # Fixed-point scales: inputs reach 32, recurrent weights 16 and states 1.
@@ -46,10 +46,13 @@ class Network:
         halve = np.repeat(np.array([0.5, 0.5, 1], np.float32), WIDTH)
         bias = weights["input_bias"] + weights["state_bias"] * (halve < 1)
         inputs = (weights["input_weight"] * halve[:, None] * _INPUT).reshape(2 * _GATES, -1)
-        embedding = weights["embedding"], weights["embedding_scale"]
-        table = _on_cache_line(len(embedding[0]) * 2 * _GATES, np.int16)
-        row = np.empty(embedding[0].shape[1] + 2 * _GATES, np.float32)
-        _fold(*embedding, *self._layer(inputs, (bias * halve * _INPUT).ravel()), row, table)
+        spare = (0, -len(weights["embedding"]) % _ROWS)
+        vectors = np.pad(weights["embedding"], (spare, (0, 0))).astype(np.float32)
+        vectors *= np.pad(weights["embedding_scale"], spare)[:, None]
+        table = _on_cache_line(len(vectors) * 2 * _GATES, np.int16)
+        layer = self._layer(inputs, (bias * halve * _INPUT).ravel())
+        blocks = vectors.reshape(len(vectors) // _ROWS, -1)
+        _fold(blocks, *layer, np.empty(_ROWS * 2 * _GATES, np.float32), table)
         recurrent = (weights["state_weight"] * (0.5 * _WEIGHT)).reshape(2, _GATES, WIDTH // 2, 2)
         self._arrays = (
             table,
@@ -70,7 +73,7 @@ class Network:
         """The outputs for each non-empty span ``ids[firsts[i]:stops[i]]``, a row a span."""
         order = (firsts - stops).argsort()
         out = np.empty((len(order), self.outputs), np.float32)
-        work = np.empty(_LANES * (WIDTH + _GATES + _POOLED) + 512, np.float32)
+        work = np.zeros(_LANES * (WIDTH + _GATES + _POOLED) + _ROWS * 128, np.float32)
         states = np.empty((_LANES + 1) * WIDTH, np.int16)
         _run(ids, firsts[order], stops[order], order, *self._arrays, work, states, out)
         return out
@@ -86,36 +89,29 @@ def _tanh(x: Any) -> Any:
 
 @step
 def _dense(inputs: Floats, weight: Floats, bias: Floats, floor: float, out: Floats) -> None:
+    """A layer for _ROWS rows of inputs at once, so that each weight is loaded once for them all."""
     size = len(bias)
+    count = len(weight) // size
     for j in range(0, size, WIDTH):
-        # Four sums, so that each addition need not wait for the one before.
-        a = load(bias, j)
-        b = c = d = a * 0.0
-        for i in range(0, len(inputs), 4):
-            at = i * size + j
-            a = a + load(weight, at) * inputs[i]
-            b = b + load(weight, at + size) * inputs[i + 1]
-            c = c + load(weight, at + 2 * size) * inputs[i + 2]
-            d = d + load(weight, at + 3 * size) * inputs[i + 3]
-        store(out, j, larger(a + b + c + d, floor))
+        a = b = c = d = load(bias, j)
+        for i in range(count):
+            weights = load(weight, i * size + j)
+            a = a + weights * inputs[i]
+            b = b + weights * inputs[count + i]
+            c = c + weights * inputs[2 * count + i]
+            d = d + weights * inputs[3 * count + i]
+        store(out, j, larger(a, floor))
+        store(out, size + j, larger(b, floor))
+        store(out, 2 * size + j, larger(c, floor))
+        store(out, 3 * size + j, larger(d, floor))
 
 
 @kernel
-def _fold(
-    embedding: NDArray[np.int8],
-    scale: Floats,
-    weight: Floats,
-    bias: Floats,
-    row: Floats,
-    table: Shorts,
-) -> None:
-    vector, folded = row[: embedding.shape[1]], row[embedding.shape[1] :]
-    for word in range(len(embedding)):
-        for i in range(len(vector)):
-            vector[i] = embedding[word, i] * scale[word]
-        _dense(vector, weight, bias, -32767.0, folded)
+def _fold(vectors: Floats, weight: Floats, bias: Floats, folded: Floats, table: Shorts) -> None:
+    for block in range(len(vectors)):
+        _dense(vectors[block], weight, bias, -32767.0, folded)
         for at in range(0, len(folded), WIDTH):
-            store(table, word * len(folded) + at, smaller(load(folded, at), 32767.0))
+            store(table, block * len(folded) + at, smaller(load(folded, at), 32767.0))
 
 
 @kernel
@@ -139,7 +135,7 @@ def _run(
     quantised = quantised[-np.int64(quantised.ctypes.data) % 64 // 2 :]
     states, gates = work, work[_LANES * WIDTH :]
     pooled = gates[_LANES * _GATES :]
-    hidden = pooled[_LANES * _POOLED :][: len(hidden_bias)]
+    hidden = pooled[_LANES * _POOLED :]
     unit = 1 / (_WEIGHT * _STATE)
     for group in range(0, len(order), _LANES):
         lanes = _LANES if group + _LANES < len(order) else len(order) - group
@@ -182,10 +178,11 @@ def _run(
                     store(pool, at, larger(state, load(pool, at)))
                     store(pool, at + 2 * WIDTH, state + load(pool, at + 2 * WIDTH))
         for lane in range(lanes):
-            features = pooled[lane * _POOLED : (lane + 1) * _POOLED]
-            for at in range(2 * WIDTH, _POOLED, WIDTH):
-                store(features, at, load(features, at) * (1 / (stop[lane] - first[lane])))
-            _dense(features, hidden_weight, hidden_bias, 0.0, hidden)
-            _dense(hidden, output_weight, output_bias, -np.inf, gates)
+            for at in range(lane * _POOLED + 2 * WIDTH, (lane + 1) * _POOLED, WIDTH):
+                store(pooled, at, load(pooled, at) * (1 / (stop[lane] - first[lane])))
+        for lane in range(lanes):
+            if lane % _ROWS == 0:
+                _dense(pooled[lane * _POOLED :], hidden_weight, hidden_bias, 0.0, hidden)
+                _dense(hidden, output_weight, output_bias, -np.inf, gates)
             for k in range(out.shape[1]):
-                out[order[group + lane], k] = gates[k]
+                out[order[group + lane], k] = gates[lane % _ROWS * len(output_bias) + k]

@@ -1,8 +1,8 @@
 """Score and split texts: the plain Python calls."""
 
-from collections.abc import Callable, Iterable, Iterator
-from itertools import chain
-from typing import Any
+from collections.abc import Iterable, Iterator
+from itertools import accumulate, chain
+from typing import Any, NamedTuple
 
 import numpy as np
 import polars as pl
@@ -30,9 +30,10 @@ _FEW = 8
 
 def sentiment_columns(chances: Floats) -> dict[str, Any]:
     """The label and score that go with each row of probabilities."""
-    best = chances.argmax(axis=1).astype(np.uint32)
-    score = chances[:, 2].astype(np.float64) - chances[:, 0]
-    return {"label": _LABELS.gather(best), "score": score}
+    negative, neutral, positive = chances.T
+    # An argmax along rows of three is many times slower.
+    best = np.maximum(neutral > negative, (positive > np.maximum(negative, neutral)) * np.uint32(2))
+    return {"label": _LABELS.gather(best), "score": np.subtract(positive, negative, dtype=float)}
 
 
 def span_columns(parsed: Parsed, reviews: Positions, firsts: Positions, stops: Positions) -> Any:
@@ -43,9 +44,25 @@ def span_columns(parsed: Parsed, reviews: Positions, firsts: Positions, stops: P
     return {"start": start, "end": end, "text": tokens.quote(firsts, stops).to_series()}
 
 
-def _frame(
-    chances: Floats, present: NDArray[np.bool_], languages: dict[int, str], scorer: Scorer
-) -> pl.DataFrame:
+class _Scored(NamedTuple):
+    chances: Floats
+    present: NDArray[np.bool_]
+    languages: dict[int, str]  # by row, where it is not English
+
+
+def _joined(parts: list[_Scored]) -> _Scored:
+    chances, present, languages = zip(*parts, strict=True)
+    firsts = accumulate(map(len, present), initial=0)
+    by_row = {
+        first + row: code
+        for some, first in zip(languages, firsts, strict=False)
+        for row, code in some.items()
+    }
+    return _Scored(np.concatenate(chances), np.concatenate(present), by_row)
+
+
+def _frame(parts: list[_Scored], scorer: Scorer) -> pl.DataFrame:
+    chances, present, languages = parts[0] if len(parts) == 1 else _joined(parts)
     scored = present.copy()
     if scorer.english_only and languages:
         scored[list(languages)] = False
@@ -78,11 +95,6 @@ def _chunks(texts: Any) -> Iterator[Texts]:
         yield from as_texts(texts).chunks()
 
 
-def _gather(work: Callable[[Any], pl.DataFrame], chunks: Iterable[Any]) -> pl.DataFrame:
-    frames = list(in_parallel(work, chunks))
-    return frames[0] if len(frames) == 1 else pl.concat(frames, rechunk=False)
-
-
 def score(texts: Any, *, model: Any = None) -> pl.DataFrame:
     """Score each text as negative, neutral or positive.
 
@@ -108,13 +120,13 @@ def score(texts: Any, *, model: Any = None) -> pl.DataFrame:
     """
     scorer = as_scorer(model)
 
-    def work(chunk: Texts) -> pl.DataFrame:
+    def work(chunk: Texts) -> _Scored:
         batch = Encoded.of(chunk)
         offsets = batch.parsed.offsets
         chances = scorer.score_encoded(batch).reviews
-        return _frame(chances, offsets[1:] > offsets[:-1], other_languages(batch), scorer)
+        return _Scored(chances, offsets[1:] > offsets[:-1], other_languages(batch))
 
-    return _gather(work, _chunks(texts))
+    return _frame(list(in_parallel(work, _chunks(texts))), scorer)
 
 
 def score_sentences(
@@ -141,7 +153,7 @@ def score_sentences(
     lists = [list(document) if isinstance(document, Iterable) else [] for document in listed]
     scorer = as_scorer(model)
 
-    def work(group: list[list[Any]]) -> pl.DataFrame:
+    def work(group: list[list[Any]]) -> _Scored:
         offsets = offsets_of(np.array([len(document) for document in group], np.int64))
         parsed, kept = parse_sentences(as_texts(list(chain.from_iterable(group))), offsets)
         batch = Encoded(parsed)
@@ -149,9 +161,10 @@ def score_sentences(
         chances[kept] = scorer.score_encoded(batch).sentences
         foreign, document = other_languages(batch), owners(offsets)
         rows = np.flatnonzero(np.isin(document, list(foreign)) & kept).tolist()
-        return _frame(chances, kept, {row: foreign[document[row]] for row in rows}, scorer)
+        return _Scored(chances, kept, {row: foreign[document[row]] for row in rows})
 
-    return _gather(work, (lists[i : i + 1000] for i in range(0, len(lists) or 1, 1000)))
+    groups = (lists[i : i + 1000] for i in range(0, len(lists) or 1, 1000))
+    return _frame(list(in_parallel(work, groups)), scorer)
 
 
 def split(texts: Any) -> pl.DataFrame:
@@ -181,4 +194,4 @@ def split(texts: Any) -> pl.DataFrame:
         spans = span_columns(parsed, reviews, parsed.bounds[:-1], parsed.bounds[1:])
         return pl.DataFrame({"review": reviews + item[0], **spans})
 
-    return _gather(work, numbered())
+    return pl.concat(in_parallel(work, numbered()), rechunk=False)
