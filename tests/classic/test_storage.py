@@ -54,12 +54,12 @@ def test_only_a_model_is_replaced(model, tmp_path):
 
 
 def test_a_failed_save_leaves_the_old_model(model, tmp_path, monkeypatch):
-    def fill_the_disk(path, **arrays):
-        path.write_bytes(b"PK")
+    def fill_the_disk(file, array, **options):
+        file.write(b"NUMPY")
         raise OSError("No space left on device")
 
     path = storage.save(model, tmp_path)
-    monkeypatch.setattr(np, "savez_compressed", fill_the_disk)
+    monkeypatch.setattr(np, "save", fill_the_disk)
     with pytest.raises(OSError, match="No space"):
         storage.save(Lexicon(), path)
     assert list(tmp_path.iterdir()) == [path]

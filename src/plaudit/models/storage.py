@@ -70,7 +70,11 @@ def save(model: Any, path: str | os.PathLike[str]) -> Path:
     target.parent.mkdir(parents=True, exist_ok=True)
     with tempfile.TemporaryDirectory(prefix=".plaudit-", dir=target.parent) as folder:
         draft = Path(folder, FILE_NAME)
-        np.savez_compressed(draft, **arrays)
+        # Weights hardly shrink, so NumPy's own level of compression is time lost.
+        with zipfile.ZipFile(draft, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
+            for name, array in arrays.items():
+                with archive.open(f"{name}.npy", "w", force_zip64=True) as member:
+                    np.save(member, array, allow_pickle=False)
         draft.replace(target)
     return target
 
@@ -152,7 +156,8 @@ def _encode(value: Any, arrays: dict[str, Any]) -> Any:
     if isinstance(value, np.ndarray) and value.dtype.hasobject:
         return {"objects": each(value.tolist())}
     if isinstance(value, np.ndarray):
-        arrays[name := str(len(arrays))] = value
+        name = next((n for n, array in arrays.items() if array is value), str(len(arrays)))
+        arrays[name] = value
         return {"array": name}
     raise InputError(
         f"A {kind} cannot be saved. plaudit stores its own models, with parameters that are "
