@@ -82,7 +82,7 @@ class NBSVM(NgramClassifier):
         p, q = inside @ held + self.alpha, (1 - inside) @ held + self.alpha
         ratios = np.log(p / p.sum() * q.sum() / q)
         features = csr_matrix((ratios[held.indices], held.indices, held.indptr), held.shape)
-        svm = LinearSVC(C=self.C, dual=True, tol=0.01, random_state=self.random_state)
+        svm = LinearSVC(C=self.C, dual=True, tol=0.05, random_state=self.random_state)
         weights = svm.fit(features, inside).coef_[0]
         blended = (1 - self.beta) * np.abs(weights).mean() + self.beta * weights
         return ratios * blended, self.beta * svm.intercept_[0]

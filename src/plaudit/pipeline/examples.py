@@ -99,6 +99,19 @@ def check_enough(examples: pl.DataFrame, folds: int = 0) -> None:
         )
 
 
+def thinned(examples: pl.DataFrame, most: int) -> pl.DataFrame:
+    """About `most` examples, with the classes in proportion and none lost, whatever their order.
+
+    Examples
+    --------
+    >>> examples = pl.DataFrame({"key": [4, 3, 2, 1, 5], "sentiment": [0, 0, 0, 0, 2]})
+    >>> thinned(examples, 2)["key"].to_list()
+    [2, 1, 5]
+    """
+    place = pl.col("key").rank("min") - 1
+    return examples.filter((place < pl.len() * (most / examples.height)).over("sentiment"))
+
+
 def deal(examples: pl.DataFrame, parts: int, seed: int) -> NDArray[np.int64]:
     """Deal each class evenly into `parts`, whatever the rows' order, keeping copies together.
 

@@ -11,12 +11,13 @@ import polars as pl
 from plaudit.errors import InputError
 from plaudit.models.labels import LABELS, sentiment_probabilities
 from plaudit.models.storage import save, writable
-from plaudit.pipeline.examples import check_enough, class_sizes, deal, read_examples
+from plaudit.pipeline.examples import check_enough, class_sizes, deal, read_examples, thinned
 from plaudit.pipeline.methods import DEFAULT, method_named
 from plaudit.pipeline.metrics import measure
 from plaudit.text.buffers import Positions
 
 Progress = Callable[[str], None]
+TUNING_ROWS = 25_000  # more would seldom change the choice
 LABELLED = pl.col("sentiment") >= 0
 
 
@@ -79,10 +80,11 @@ def fit_tuned(name: str, split: Split) -> Fitted:
         return method.build(settings).fit(examples["text"], targets)
 
     def merit(settings: dict[str, Any]) -> float:
-        chances = sentiment_probabilities(fit(settings, split.train), split.validation["text"])
-        return measure(split.validation, chances, split.classes)["macro_f1"]
+        chances = sentiment_probabilities(fit(settings, learning), judging["text"])
+        return measure(judging, chances, classes)["macro_f1"]
 
-    choices = method.settings()
+    choices, classes = method.settings(), split.classes
+    learning, judging = (thinned(part, TUNING_ROWS) for part in (split.train, split.validation))
     best = max(choices, key=merit) if len(choices) > 1 else choices[0]
     began = perf_counter()
     return Fitted(
@@ -108,8 +110,8 @@ def train(
 ) -> Trained:
     """Fit a method on reviews, split 80/10/10 by class, with copies of a text on one side.
 
-    Settings are chosen on the validation part. The model then learns from the training and
-    validation parts, and is measured on the test part.
+    Settings are tried on up to 25,000 training reviews, and chosen on the validation part. The
+    model then learns from all of both parts, and is measured on the test part.
 
     Parameters
     ----------
