@@ -184,3 +184,15 @@ def test_a_pipe_is_answered_line_by_line_and_may_close():
         process.stdout.close()
         process.stdin.write(b"Nobody reads this\n")
         assert (process.wait(60), process.stderr.read()) == (0, b"")
+
+
+def test_many_batches_keep_their_order_and_their_review_numbers(cli, tmp_path):
+    reviews = pl.DataFrame(
+        {"text": [f"Stay {n} was lovely. It was filthy." for n in range(50_000)]}
+    )
+    reviews.write_csv(tmp_path / "many.csv")
+    assert cli("score", tmp_path / "many.csv", "--sentences", "-o", tmp_path / "o.parquet")[0] == 0
+    scored = pl.read_parquet(tmp_path / "o.parquet")
+    assert scored["review"].to_list() == [n // 2 for n in range(100_000)]
+    assert scored["text"].equals(reviews["text"].gather(scored["review"]))
+    assert scored["label"].to_list() == ["positive", "negative"] * 50_000

@@ -2,9 +2,13 @@ import json
 
 import polars as pl
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 from plaudit import InputError
 from plaudit.reading import open_source, read
+from plaudit.reading.delimited import Dialect, csv_table
+from plaudit.reading.grids import Header
 
 ROWS = 40_000
 
@@ -69,3 +73,14 @@ def test_describe_counts_what_a_pass_could_not_read(write):
         "Ratings that could not be read, left empty: 1.",
         "Dates that could not be read, left empty: 1.",
     ]
+
+
+CELLS = st.text(st.sampled_from('ab ,"\n'), min_size=1, max_size=8)
+
+
+@given(st.lists(st.tuples(CELLS, CELLS), min_size=1, max_size=8), st.integers(1, 6))
+def test_a_block_may_end_inside_a_cell(rows, lines_a_block):
+    lines = pl.DataFrame(rows, ["a", "b"], orient="row").write_csv().splitlines(keepends=True)
+    blocks = ["".join(lines[i : i + lines_a_block]) for i in range(0, len(lines), lines_a_block)]
+    table = csv_table("a.csv", None, lambda: blocks, Dialect(","), Header(["a", "b"], 1))
+    assert pl.concat(table.chunks(None)).select("a", "b").rows() == rows

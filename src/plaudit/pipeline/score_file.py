@@ -3,12 +3,12 @@
 import os
 import sys
 from collections import Counter
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from itertools import chain
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import polars as pl
 
@@ -23,6 +23,14 @@ from plaudit.reading.source import check_late_columns, counted
 from plaudit.reading.streams import arriving
 from plaudit.reading.survey import Part, survey
 from plaudit.reading.table import RECORD, Chunks, Table, conform, own_columns, stack
+from plaudit.text.threads import in_parallel
+
+
+class _Batch(NamedTuple):
+    part: Part
+    raw: pl.DataFrame
+    rows_before: int
+    taken: frozenset[str]  # the names of the input's columns, so far
 
 
 class ScoredFile:
@@ -89,29 +97,40 @@ class ScoredFile:
         # A stream cannot be read ahead for its columns, so its first rows stand for it.
         schemas = [] if self._live else [part.table.schema() for part in self._parts]
         schema = stack([pl.DataFrame(), *(pl.DataFrame(schema=s) for s in schemas)]).schema
-        taken, done = set(schema), 0
-        for part in self._parts:
-            with blamed_on(part.table.name):
-                for raw in _batches(part.table.chunks([RECORD] if verbatim else None)):
-                    check_late_columns(part, raw)
-                    taken |= {*own_columns(raw)}
-                    texts = part.layout.apply(raw, self._counts)["text"]
-                    if verbatim or self._live:
-                        rows = raw[:, [RECORD] if verbatim else own_columns(raw)]
-                    else:
-                        rows = pl.DataFrame(conform(raw, schema))
-                    if self._sentences:
-                        added = _by_sentence(texts, self._model)
-                        rows = rows[added["review"]]
-                        added = added.with_columns(pl.col("review") + done)
-                    else:
-                        added = plaudit.score(texts, model=self._model)
-                    done += raw.height
-                    yield rows.hstack(added.rename({n: free_name(n, taken) for n in added.columns}))
 
+        def batches() -> Iterator[_Batch]:
+            taken, done = frozenset(schema), 0
+            for part in self._parts:
+                with blamed_on(part.table.name):
+                    for chunk in part.table.chunks([RECORD] if verbatim else None):
+                        for raw in sliced(chunk):
+                            check_late_columns(part, raw)
+                            taken |= {*own_columns(raw)}
+                            yield _Batch(part, raw, done, taken)
+                            done += raw.height
 
-def _batches(chunks: Iterable[pl.DataFrame]) -> Chunks:
-    return chain.from_iterable(map(sliced, chunks))
+        def scored(batch: _Batch) -> tuple[pl.DataFrame, Counter[str]]:
+            raw, counts = batch.raw, Counter[str]()
+            with blamed_on(batch.part.table.name):
+                texts = batch.part.layout.apply(raw, counts)["text"]
+            if verbatim or self._live:
+                rows = raw[:, [RECORD] if verbatim else own_columns(raw)]
+            else:
+                rows = pl.DataFrame(conform(raw, schema))
+            if self._sentences:
+                added = _by_sentence(texts, self._model)
+                rows = rows[added["review"]]
+                added = added.with_columns(pl.col("review") + batch.rows_before)
+            else:
+                added = plaudit.score(texts, model=self._model)
+            names = {name: free_name(name, batch.taken) for name in added.columns}
+            return rows.hstack(added.rename(names)), counts
+
+        # Threads read ahead, which would hold back a stream's answers.
+        each: Any = map if self._live else in_parallel
+        for frame, counts in each(scored, batches()):
+            self._counts.update(counts)
+            yield frame
 
 
 def _live_part(table: Table, options: dict[str, Any]) -> Part:

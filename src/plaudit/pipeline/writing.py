@@ -44,8 +44,10 @@ def spreadsheet_safe(frame: pl.DataFrame) -> pl.DataFrame:
 
 
 def _defused(cells: pl.Series) -> pl.Series:
-    formula = cells.str.contains(_FORMULA) & ~cells.str.contains(_PLAIN_NUMBER)
-    return changed(cells, formula, lambda chosen: "'" + chosen)
+    def quoted(chosen: pl.Series) -> pl.Series:
+        return chosen.zip_with(chosen.str.contains(_PLAIN_NUMBER), "'" + chosen)
+
+    return changed(cells, cells.str.contains(_FORMULA), quoted)
 
 
 def format_of(path: Path) -> str:

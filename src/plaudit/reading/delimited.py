@@ -129,22 +129,34 @@ def csv_table(
 def _frames(blocks: Iterable[str], dialect: Dialect, names: list[str]) -> Chunks:
     rest = ""
     for block in chain(blocks, [""]):
-        text, rest = rest + block, ""
-        frame = _regular(text, dialect, names)
-        if frame is None:
-            rows, rest = dialect.split(text, final=not block)
-            frame = _irregular(rows, dialect, names)
-        yield frame
+        text = rest + block
+        cut = _outside_quotes(text)
+        frame = _regular(text[:cut], dialect, names)
+        rows, rest = dialect.split(text if frame is None else text[cut:], final=not block)
+        frames = [] if frame is None else [frame]
+        if rows or not frames:
+            frames.append(_irregular(rows, dialect, names))
+        yield pl.concat(frames)
+
+
+def _outside_quotes(text: str) -> int:
+    """Find the last line end with an even number of quotes before it, as a block may cut a cell."""
+    end, quotes = len(text), text.count('"')
+    while quotes % 2:
+        start = text.rfind("\n", 0, text.rfind('"', 0, end)) + 1
+        end, quotes = start, quotes - text.count('"', start, end)
+    return end
 
 
 def _regular(text: str, dialect: Dialect, names: list[str]) -> pl.DataFrame | None:
     """Parse well-formed text with polars, several times faster; give None for anything else."""
-    lone_returns = "\r" in text and text.count("\r") != text.count("\r\n")
+    data = text.encode()
+    lone_returns = b"\r" in data and data.count(b"\r") != data.count(b"\r\n")
     if dialect.padded or lone_returns or not text or not dialect.delimiter.isascii():
         return None
     try:
         frame = pl.read_csv(
-            f"{dialect.delimiter * (len(names) - 1)}\n{text}".encode(),
+            f"{dialect.delimiter * (len(names) - 1)}\n".encode() + data,
             separator=dialect.delimiter,
             has_header=False,
             schema=dict.fromkeys(names, pl.String),
@@ -157,7 +169,7 @@ def _regular(text: str, dialect: Dialect, names: list[str]) -> pl.DataFrame | No
             unnamed(cells).str.count_matches(dialect.delimiter, literal=True).sum()
             for cells in frame
         )
-        if text.count(dialect.delimiter) != inside + (len(names) - 1) * frame.height:
+        if data.count(dialect.delimiter.encode()) != inside + (len(names) - 1) * frame.height:
             return None
     frame = pl.DataFrame([nulled(cells, cells == "") for cells in frame])
     return frame.with_columns(pl.lit(False).alias(BROKEN), pl.lit(False).alias(_EMPTY_LINE))

@@ -13,6 +13,7 @@ from plaudit.reading.layout import SCHEMA, kept_name, listed
 from plaudit.reading.names import meaning
 from plaudit.reading.survey import Part, review_chunks, survey
 from plaudit.reading.table import FILE, ROW, Chunks, conform, own_columns, stack
+from plaudit.text.threads import in_parallel
 
 
 class Source:
@@ -46,15 +47,21 @@ class Source:
 
     def part_batches(self, part: Part, counts: Counter[str]) -> Chunks:
         """One part's review frames, with ``review`` still null. What befalls cells is counted."""
+
+        def laid_out(raw: pl.DataFrame) -> tuple[pl.DataFrame, Counter[str]]:
+            events: Counter[str] = Counter()
+            check_late_columns(part, raw)
+            reviews = part.layout.apply(raw, events).with_columns(
+                source_file=raw[FILE] if FILE in raw else pl.lit(part.table.name),
+                source_row=raw[ROW],
+            )
+            return pl.DataFrame(conform(reviews, self.schema)), events
+
         with blamed_on(part.table.name):
-            for raw in review_chunks(part.table, part.layout.columns, counts):
-                if raw.height:
-                    check_late_columns(part, raw)
-                    reviews = part.layout.apply(raw, counts).with_columns(
-                        source_file=raw[FILE] if FILE in raw else pl.lit(part.table.name),
-                        source_row=raw[ROW],
-                    )
-                    yield pl.DataFrame(conform(reviews, self.schema))
+            chunks = review_chunks(part.table, part.layout.columns, counts)
+            for reviews, events in in_parallel(laid_out, filter(len, chunks)):
+                counts.update(events)
+                yield reviews
 
     def describe(self) -> list[dict[str, Any]]:
         """Say, for each distinct layout, its files, its roles and what was assumed.

@@ -23,7 +23,8 @@ def byte_blocks(path: Path, size: int = BATCH_BYTES) -> Iterator[bytes]:
     with path.open("rb") as packed:
         stream = gzip.GzipFile(fileobj=packed) if packed.peek(2)[:2] == GZIP else packed
         try:
-            while block := stream.read(size):
+            # A block that ends with its line is not copied again after decoding.
+            while block := stream.read(size) + stream.readline(_PIPE_BYTES):
                 check_packing(packed.tell(), stream.tell())
                 yield block
         except (EOFError, zlib.error, gzip.BadGzipFile) as error:
@@ -85,7 +86,8 @@ def text_blocks(blocks: Iterable[bytes], encoding: str) -> Iterator[str]:
     for block in codecs.iterdecode(blocks, encoding, errors="replace"):
         text = rest + block
         # A final carriage return may be the first half of a Windows line end.
-        end = max(text.rfind("\n"), text.rfind("\r", 0, -1)) + 1
+        end = text.rfind("\n") + 1
+        end = max(end, text.rfind("\r", end, -1) + 1)
         rest = text[end:]
         if len(rest) > MAX_LINE_CHARS:
             raise InputError(
