@@ -8,13 +8,19 @@ import tempfile
 from functools import cache, partial
 from pathlib import Path
 
-import pandas as pd
+import numpy as np
 import polars as pl
 import pyarrow.parquet as pq
 
 import plaudit
 from benchmarks import peers
 from benchmarks.measuring import PLAUDIT, process, run_parts, seconds, table
+from plaudit.models.builtin import Encoded, builtin
+from plaudit.models.network import aligned
+from plaudit.models.simd import WIDTH, products, store
+from plaudit.text.buffers import Texts
+from plaudit.text.jit import kernel
+from plaudit.text.threads import single_threaded
 
 EXAMPLE = "Amazing view but the breakfast was disappointing"
 
@@ -38,7 +44,7 @@ def scoring(data: Path) -> None:
         "TextBlob": (peers.textblob, texts[:10_000]),
     }
     rounds = [
-        {n: len(x) / seconds(partial(tool, x)) for n, (tool, x) in tools.items()} for _ in range(3)
+        {n: len(x) / seconds(partial(tool, x)) for n, (tool, x) in tools.items()} for _ in range(5)
     ]
     rates = {name: max(each[name] for each in rounds) for name in tools}
     rates["nlptown BERT"] = 1000 / seconds(lambda: peers.transformer(texts[:1000]))
@@ -131,47 +137,37 @@ def ten_times(data: Path) -> None:
     table("From the hotels to ten times the hotels", ["Command", "Seconds", "Peak MB"], rows)
 
 
-def sizes(data: Path) -> None:
-    """Every call and command, on short app and shop reviews, which no kernel was tuned on."""
-    reviews = pl.read_parquet(data / "service_reviews.parquet").select(
-        "text", "rating", "date", "entity"
-    )
-    reviews = reviews.sample(100_000, with_replacement=True, seed=0)
-    reviews = reviews.with_columns(text=pl.format("{} #{}", "text", pl.int_range(pl.len())))
-    counts = [1, 1000, 100_000]
-    calls = {
-        "score(list)": (plaudit.score, lambda rows: rows["text"].to_list()),
-        "score(pandas)": (plaudit.score, lambda rows: pd.Series(rows["text"].to_list())),
-        "score(polars)": (plaudit.score, lambda rows: rows["text"]),
-        "split": (plaudit.split, lambda rows: rows["text"]),
-        "read(frame)": (plaudit.read, lambda rows: rows),
-        "analyze(frame)": (plaudit.analyze, lambda rows: rows),
+@kernel
+def _multiply(weights: np.ndarray, states: np.ndarray, rounds: int, out: np.ndarray) -> None:
+    for turn in range(rounds):
+        a, b, c = products(weights, 0, states, turn % 16 * WIDTH)
+        store(out, turn % 16 * WIDTH, a + b + c)
+
+
+def limit(data: Path) -> None:
+    """On one thread: all of scoring, its parts, and the network's multiplications by themselves."""
+    sentences = hotel_sentences(data)[:200_000]
+    chunks = list(Texts.from_series(sentences).chunks())
+    batches, network = [Encoded.of(chunk) for chunk in chunks], builtin().network
+    tokens = sum(len(batch.ids) for batch in batches)
+    weights, states = (aligned(np.ones(n * WIDTH), np.int16) for n in (3 * WIDTH, 16))
+    out = aligned(np.ones(16 * WIDTH), np.float32)
+
+    def run_network() -> None:
+        for batch in batches:
+            network.run(batch.ids, batch.parsed.bounds[:-1], batch.parsed.bounds[1:])
+
+    parts = {
+        "All of scoring": partial(plaudit.score, sentences),
+        "Tokenising and looking words up": lambda: [Encoded.of(c).ids.size for c in chunks],
+        "The network": run_network,
+        "Its recurrent multiplications alone": partial(_multiply, weights, states, 2 * tokens, out),
     }
-    rows = []
-    for name, (call, given) in calls.items():
-        call(given(reviews[:1000]))
-        rows.append(
-            [f"`{name}`", *(f"{seconds(partial(call, given(reviews[:n]))):.3g}" for n in counts)]
-        )
-    with tempfile.TemporaryDirectory() as folder:
-        for n in counts:
-            reviews[:n].write_csv(f"{folder}/{n}.csv")
-        outputs = {
-            "analyze": "out",
-            "score": "out.csv",
-            "train": "model",
-            "words": "",
-            "topics": "",
-            "evaluate": "",
-        }
-        for name, out in outputs.items():
-            options = ["-o", f"{folder}/{out}"] if out else []
-            usable = [n for n in counts if n > 1 or name in ("analyze", "score")]
-            walls = {n: process(*PLAUDIT, name, f"{folder}/{n}.csv", *options)[0] for n in usable}
-            cells = [f"{walls[n]:.1f}" if n in walls else "" for n in counts]
-            rows.append([f"`plaudit {name}`", *cells])
-    table("Seconds by number of reviews", ["", *(f"{n:,}" for n in counts)], rows)
+    with single_threaded():
+        rounds = np.array([[seconds(part) for part in parts.values()] for _ in range(7)])
+    costs = (f"{cost:.0f}" for cost in rounds.min(axis=0) / tokens * 1e9)
+    table("How far from the limit", ["", "Nanoseconds a token"], zip(parts, costs, strict=True))
 
 
 if __name__ == "__main__":
-    run_parts(scoring, one_text, start_up, analyze, ten_times, sizes)
+    run_parts(scoring, limit, one_text, start_up, analyze, ten_times)
