@@ -6,6 +6,8 @@ from collections.abc import Iterator
 
 import polars as pl
 
+from plaudit.text.phrases import spell_out
+
 Row = tuple[str, float, float, float]  # text, negative, neutral, positive
 NEGATIVE, NEUTRAL, POSITIVE = (0.94, 0.05, 0.01), (0.03, 0.92, 0.05), (0.01, 0.05, 0.94)
 
@@ -150,8 +152,7 @@ _BY_SUBJECT = [
 
 def _spelt_out(rng: random.Random, count: int) -> Iterator[Row]:
     for frame, label in rng.choices(_BY_SUBJECT, k=count):
-        text = re.sub(r"\{(.*?)\}", lambda choice: rng.choice(choice[1].split("|")), frame)
-        yield text + rng.choice([".", ",", ""]), *label
+        yield spell_out(frame, rng) + rng.choice([".", ",", ""]), *label
 
 
 _FLIPS = [

@@ -1,13 +1,13 @@
 """Generated reviews of made-up hotels, with problems planted for the analysis to find."""
 
 import random
-import re
 from datetime import date, timedelta
 from typing import NamedTuple
 
 import polars as pl
 
 from plaudit.models.aspect_sets import packaged
+from plaudit.text.phrases import spell_out
 
 NOTE = "These reviews are generated, and the hotels are made up."
 FIRST_DAY, DAYS = date(2024, 1, 1), 731
@@ -41,7 +41,7 @@ PLANTED = (
 
 
 def _say(rng: random.Random, phrases: list[str]) -> str:
-    return re.sub(r"\{(.*?)\}", lambda m: rng.choice(m[1].split("|")), rng.choice(phrases))
+    return spell_out(rng.choice(phrases), rng)
 
 
 def _review(rng: random.Random, extra: dict[str, float]) -> tuple[str, int]:
