@@ -27,6 +27,14 @@ def clauses(text):
     return parsed.tokens.quote(bounds[:-1], bounds[1:]).to_list()
 
 
+@given(TEXTS)
+def test_texts_become_a_named_column_and_come_back(texts):
+    packed = Texts.from_strings(texts)
+    column = packed.to_series("review")
+    assert column.name == "review"
+    assert Texts.from_series(column).to_list() == column.to_list() == packed.to_list()
+
+
 @pytest.mark.parametrize(
     ("text", "tokens"),
     [

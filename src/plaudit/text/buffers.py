@@ -89,7 +89,7 @@ class Texts(NamedTuple):
         column = pa.LargeStringArray.from_buffers(self.size, *buffers)
         # Given the array itself, polars imports pyarrow.compute, which takes a fifth of a second.
         bare: Any = SimpleNamespace(__arrow_c_array__=column.__arrow_c_array__)
-        return pl.Series(name, bare)
+        return pl.Series(bare).alias(name)
 
     def to_list(self) -> list[str]:
         """The texts as Python strings."""
