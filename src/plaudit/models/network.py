@@ -73,6 +73,7 @@ class Network:
         """The outputs for each non-empty span ``ids[firsts[i]:stops[i]]``, a row a span."""
         order = (firsts - stops).argsort()
         out = np.empty((len(order), self.outputs), np.float32)
+        # Each lane's state, gates and pools, then the hidden layer's rows and room to align it all.
         work = np.zeros(_LANES * (WIDTH + _GATES + _POOLED) + _ROWS * 128, np.float32)
         states = np.empty((_LANES + 1) * WIDTH, np.int16)
         _run(ids, firsts[order], stops[order], order, *self._arrays, work, states, out)
