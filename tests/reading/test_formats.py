@@ -127,6 +127,25 @@ def test_quotes_in_reviews_do_not_hide_the_separator(write):
     assert read(path)["rating"].to_list() == [1, 2]
 
 
+@pytest.mark.parametrize(
+    ("cell", "text"),
+    [
+        ('"A "great" stay"', 'A "great" stay'),
+        ('"It was "great""', 'It was "great"'),
+        (r'"A \"great\" stay"', 'A "great" stay'),
+    ],
+)
+def test_quotes_that_are_not_doubled_stay_in_the_text(write, cell, text):
+    path = write("a.csv", f"rating,text\n4,Fine room\n5,{cell}\n1,Bad room\n")
+    assert read(path)["text"].to_list() == ["Fine room", text, "Bad room"]
+
+
+def test_quotes_that_are_not_doubled_do_not_cut_a_review_of_two_lines(write):
+    path = write("a.csv", 'rating,text\n5,"A "great" stay,\nall week"\n1,Bad room\n')
+    texts = read(path)["text"].str.replace_all('"', "")
+    assert texts.to_list() == ["A great stay,\nall week", "Bad room"]
+
+
 def test_a_file_without_a_header_loses_no_row(write):
     path = write(
         "a.csv", '4,"Quiet room at the back"\n1,"The lift was broken"\n5,"Best stay yet"\n'

@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 from itertools import chain
 from pathlib import Path
 
+import numpy as np
 import polars as pl
 
 from plaudit.reading.grids import HEAD_ROWS, Header, find_header, known_names
@@ -148,6 +149,14 @@ def _outside_quotes(text: str) -> int:
     return end
 
 
+def _stray_quotes(data: bytes, delimiter: str) -> bool:
+    """Whether a closing quote is followed by more of its cell: polars would drop it silently."""
+    codes = np.frombuffer(data, np.uint8)
+    closing = np.flatnonzero(codes == ord('"'))[1::2]
+    following = codes.take(closing + 1, mode="clip")
+    return not np.isin(following, list(f'"\r\n{delimiter}'.encode())).all()
+
+
 def _regular(text: str, dialect: Dialect, names: list[str]) -> pl.DataFrame | None:
     """Parse well-formed text with polars, several times faster; give None for anything else."""
     data = text.encode()
@@ -162,6 +171,9 @@ def _regular(text: str, dialect: Dialect, names: list[str]) -> pl.DataFrame | No
             schema=dict.fromkeys(names, pl.String),
         )[1:]
     except pl.exceptions.PolarsError:
+        return None
+    # `Dialect.split` keeps stray quotes, but would cut a cell of several lines apart at them.
+    if _stray_quotes(data, dialect.delimiter) and frame.height >= data.count(b"\n"):
         return None
     if len(names) > 1 and frame[names[-1]].has_nulls():
         # polars fills short rows without a word, so count the separators.
