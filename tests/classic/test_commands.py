@@ -42,6 +42,13 @@ def test_a_label_column_is_found_where_there_are_no_stars(labels, polar):
     assert (read_examples(frame)["sentiment"].to_numpy() == 2 * (polar[1] == "positive")).all()
 
 
+def test_of_rows_with_one_id_the_first_counts():
+    frame = pl.DataFrame(
+        {"review_id": ["a", "b", "a"], "text": ["Cold", "Kind", "Warm"], "rating": [1, 5, 5]}
+    )
+    assert read_examples(frame)["text"].to_list() == ["Cold", "Kind"]
+
+
 def test_the_split_is_stratified_and_ignores_the_order_of_rows(reviews):
     [split], [again] = (
         splits(read_examples(f, neutral=True), None, 0) for f in (reviews, reviews[::-1])

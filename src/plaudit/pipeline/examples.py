@@ -22,12 +22,12 @@ def read_texts(source: Any, label: str | None = None, **columns: Any) -> pl.Data
     """The reviews that have text: ``text``, ``stars``, ``key`` and the `label` column as ``given``.
 
     Texts that differ only in case, spacing or common punctuation share a key. Of rows with one
-    source id, the last counts.
+    source id, the first counts, as in `analyze`.
     """
     reviews = read(source, keep=[label] if label else [], **{"date": "none", **columns})
     reviews = reviews.with_columns(given=pl.last() if label else pl.lit(None)).filter(
         pl.col("text").str.contains(r"\S"),
-        pl.col("source_id").is_null() | pl.col("source_id").is_last_distinct(),
+        pl.col("source_id").is_null() | pl.col("source_id").is_first_distinct(),
     )
     if reviews.is_empty():
         raise InputError("No review has any text. Name its column with --text (text= in Python).")

@@ -50,9 +50,7 @@ def _reviews(source: Any, columns: dict[str, Any], work: Path) -> Iterator[Any]:
         one_review = functions.coalesce(
             "source_id", functions.concat(functions.lit("\x1f"), "review")
         )
-        place = functions.row_number().over(
-            Window.partitionBy(one_review).orderBy(rows.review.desc())
-        )
+        place = functions.row_number().over(Window.partitionBy(one_review).orderBy("review"))
         rows = (
             rows.withColumn("place", place).filter("place = 1").select("text", "stars", "text_hash")
         )
