@@ -129,12 +129,15 @@ def ten_times(data: Path) -> None:
                 runs[name, copies] = process(
                     *PLAUDIT, name, f"{folder}/in.parquet", "-o", f"{folder}/{out}"
                 )
+        written = sum(file.stat().st_size for file in Path(folder, "out").iterdir())
+        count = pl.scan_parquet(f"{folder}/in.parquet").select(pl.len()).collect().item()
 
     def growth(small: float, large: float) -> str:
         return f"{small:,.0f} to {large:,.0f} ({large / small:.2f}x)"
 
     rows = [[name, *map(growth, runs[name, 1], runs[name, 10])] for name in ("analyze", "score")]
     table("From the hotels to ten times the hotels", ["Command", "Seconds", "Peak MB"], rows)
+    print(f"\nThe result folder takes {written / count:,.0f} bytes a review.")
 
 
 @kernel
