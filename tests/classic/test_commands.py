@@ -43,10 +43,9 @@ def test_a_label_column_is_found_where_there_are_no_stars(labels, polar):
 
 
 def test_of_rows_with_one_id_the_first_counts():
-    frame = pl.DataFrame(
-        {"review_id": ["a", "b", "a"], "text": ["Cold", "Kind", "Warm"], "rating": [1, 5, 5]}
-    )
-    assert read_examples(frame)["text"].to_list() == ["Cold", "Kind"]
+    texts = [f"We stayed in room {n}" for n in range(11)]
+    frame = pl.DataFrame({"review_id": list("abcdefghija"), "text": texts, "rating": 5})
+    assert read_examples(frame)["text"].to_list() == texts[:-1]
 
 
 def test_the_split_is_stratified_and_ignores_the_order_of_rows(reviews):
