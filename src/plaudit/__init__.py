@@ -12,7 +12,7 @@ if TYPE_CHECKING:
     from plaudit.pipeline.scoring import score, score_sentences, split
     from plaudit.reading import read
 
-__version__ = "0.1.0"
+__version__ = "0.1.1"
 __all__ = [
     "Analysis",
     "InputError",
