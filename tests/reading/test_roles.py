@@ -312,3 +312,8 @@ def test_options_name_columns_and_switch_roles_off():
     assert [value for value in found.values() if value] == [["Remark"]]
     with pytest.raises(InputError, match="no column 'stars' for --rating; found 'text'"):
         read(frame, rating="stars")
+
+
+@pytest.mark.parametrize("error", ["#DIV/0!", "#¡DIV/0!", "#ДЕЛ/0!", "Err:502", "Fehler:504"])
+def test_a_failed_formula_is_no_rating_and_leaves_the_scale_alone(error):
+    assert read(table(rating=[error, "2", "4", "1"]))["stars"].to_list() == [None, 2, 4, 1]

@@ -45,6 +45,8 @@ _FRACTION = re.compile(
 _STATED = re.compile(
     r"(?<![\d.])([01])\s*(?:-|–|to|bis)\s*(5|7|10|100)\b|(?:/|out of )\s*(5|10|100)\b"
 )
+# A failed formula, such as #DIV/0! or Err:502, in any language. Its digits are no rating.
+_FORMULA_ERROR = re.compile(r"#.*[!?]|\w+ ?:5\d\d")
 _MISSING = {"", "-", "n/a", "na", "nan", "null", "none", "#n/a"}
 
 
@@ -91,6 +93,8 @@ class Rating:
 def _parse(cell: str, ladder: int | None = None) -> tuple[float | None, float | None]:
     """Give a cell's number, and what it is out of where the cell says so."""
     text = fold(cell[:80]).strip(" .")
+    if _FORMULA_ERROR.fullmatch(text):
+        return None, None
     if ladder is not None and (word := _word(text)) in _WORDS[ladder]:
         return _WORDS[ladder][word], None
     if stars := re.fullmatch(r"([★⭐*]+)(1⁄2)?([☆]*)", re.sub("[ \ufe0f]", "", text)):
